@@ -1,0 +1,103 @@
+"""Every failure that a user can cause, and where in the input it lies."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from unicodedata import east_asian_width
+
+_EXCERPT = 36  # characters shown on each side of a fault
+
+
+@dataclass(frozen=True)
+class Place:
+    """A spot in the user's input. `column` counts from 0 within `text`; lines count from 1."""
+
+    file: str | None = None
+    line: int | None = None
+    part: str | None = None
+    text: str | None = None
+    column: int | None = None
+
+    def within(self, outer: "Place") -> "Place":
+        """This place, with whatever it lacks taken from the one around it."""
+        return replace(outer, **{key: value for key, value in vars(self).items() if value is not None})
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, [self.file, self.line and f"line {self.line}", self.part]))
+
+    def excerpt(self) -> str:
+        """The text at fault, with a caret under the character if that is known."""
+        if self.text is None:
+            return ""
+        text, column = " ".join(self.text.expandtabs(1).splitlines()), self.column or 0
+        start = max(0, column - _EXCERPT)
+        before = ("…" if start else "") + text[start:column]
+        after = text[column : start + 2 * _EXCERPT] + ("…" if len(text) > start + 2 * _EXCERPT else "")
+        caret = "" if self.column is None else f"\n    {' ' * display_width(before)}^"
+        return f"\n    {before}{after}{caret}"
+
+
+class SymbayesError(ValueError):
+    """Input that symbayes cannot use, with the cause and the place."""
+
+    def __init__(self, cause: str, place: Place | None = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.place = place or Place()
+
+    def __str__(self) -> str:
+        where = str(self.place)
+        return f"{where}{': ' if where else ''}{self.cause}{self.place.excerpt()}"
+
+
+class NotationError(SymbayesError):
+    """Text that cannot be read as mathematics."""
+
+
+class LimitError(SymbayesError):
+    """Input past one of the stated limits."""
+
+
+class DivergenceError(SymbayesError):
+    """A sum or an integral that is known to be infinite."""
+
+
+class IntractableError(SymbayesError):
+    """A sound question that symbayes cannot answer with certainty."""
+
+
+@contextmanager
+def located(place: Place) -> Iterator[None]:
+    """Give `place` to any error raised inside that does not already know its line."""
+    try:
+        yield
+    except SymbayesError as error:
+        if error.place.line is None and error.place.part is None:
+            error.place = error.place.within(place)
+        elif error.place.file is None:
+            error.place = replace(error.place, file=place.file)
+        raise
+
+
+def nearest(word: str, options: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """The option that `word` is most likely a misspelling of."""
+    folded = {option.casefold(): option for option in options}
+    matches = get_close_matches(word.casefold(), folded, n=1, cutoff=cutoff)
+    return folded[matches[0]] if matches else None
+
+
+def suggest(word: str, options: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the likely one, or else the choices."""
+    options = list(options)
+    if match := nearest(word, options):
+        return f"; did you mean '{match}'?"
+    shown = ", ".join(options[:12]) + (", …" if len(options) > 12 else "")
+    return f"; the choices are {shown}" if options else ""
+
+
+def display_width(text: str) -> int:
+    """Columns that `text` fills in a terminal."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if "\u0300" <= c <= "\u036f" else 2 if east_asian_width(c) in "WF" else 1 for c in text)

@@ -1,0 +1,46 @@
+"""The stated limits, past which input is refused. docs/limits.md explains each."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from symbayes.core.errors import LimitError
+
+CHARACTERS = 1_000_000  # in one formula; a list of 10,000 weighted hypotheses must fit
+NESTING = 60  # brackets within brackets
+DIGITS = 1_000_000  # in one exact number
+DEGREE = 20_000  # of a polynomial that is multiplied out
+CASES = 2_000_000  # rows of one table of discrete unknowns
+TERMS = 20_000  # kernels in one sum
+SECONDS = 20  # for one question
+
+_deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
+
+
+def at_most(size: float, limit: int, what: str) -> None:
+    """Refuse a size past its limit; `what` has a {} for the limit."""
+    if size > limit:
+        raise LimitError(what.format(f"{limit:,}"))
+
+
+def check_digits(digits: float) -> None:
+    """Refuse a number before it is computed, given an estimate of its length."""
+    at_most(digits, DIGITS, "this needs an exact number of more than {} digits")
+
+
+@contextmanager
+def time_limit() -> Iterator[None]:
+    """Start the clock that `check_time` reads. It needs no signals, so it works in any thread."""
+    token = _deadline.set(time.monotonic() + SECONDS)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def check_time() -> None:
+    """Called from every loop whose length depends on the input."""
+    deadline = _deadline.get()
+    if deadline is not None and time.monotonic() > deadline:
+        raise LimitError(f"no answer within the limit of {SECONDS} seconds")

@@ -1,0 +1,83 @@
+"""The many spellings of one sign, in plain text, Unicode and LaTeX."""
+
+GREEK = dict(
+    zip(
+        ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda", "mu", "nu", "xi", "pi", "rho", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega", "Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega"],
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
+        strict=True,
+    )
+)
+GREEK_NAMES = {letter: name for name, letter in GREEK.items()}
+
+SUPERSCRIPTS = dict(zip("0123456789+-()nikT", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵏᵀ", strict=True))
+SUBSCRIPTS = dict(zip("0123456789+-=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True))
+
+# A decorated letter is a name of its own: \bar{x} and x̄ are both `xbar`.
+ACCENTS = {"bar": "\u0304", "hat": "\u0302", "tilde": "\u0303"}
+ACCENT_COMMANDS = {"overline": "bar", "widehat": "hat", "widetilde": "tilde", **{a: a for a in ACCENTS}}
+
+_SIGNS = {
+    "+": "+",
+    "-": "- − – ‐ ‑",
+    "*": r"* × · ⋅ ∗ ∙ • \cdot \times \ast",
+    "/": r"/ ÷ ⁄ ∕ \div",
+    "^": "^ **",
+    "_": "_",
+    "!": "!",
+    "%": r"% \%",
+    "=": "= ==",
+    ":=": r":= ≔ \coloneqq \equiv ≡",
+    "!=": r"!= ≠ \ne \neq",
+    "<": r"< \lt",
+    ">": r"> \gt",
+    "<=": r"<= ≤ ≦ ⩽ \le \leq \leqslant \leqq",
+    ">=": r">= ≥ ≧ ⩾ \ge \geq \geqslant \geqq",
+    "≈": r"≈ ≃ ≒ \approx \simeq",
+    "∝": r"∝ \propto",
+    "~": r"~ ∼ 〜 \sim",
+    "in": r"∈ \in",
+    "|": r"| ∣ \mid \vert \lvert \rvert",
+    ",": ", 、",
+    ";": ";",
+    ":": r": \colon",
+    "(": "(",
+    ")": ")",
+    "[": r"[ \lbrack",
+    "]": r"] \rbrack",
+    "{": r"{ \{ \lbrace",
+    "}": r"} \} \rbrace",
+    "&": "&",
+    "\\\\": "\\\\",
+    "and": r"and ∧ ∩ \land \wedge \cap",
+    "or": r"or ∨ ∪ \lor \vee \cup",
+    "not": r"not ¬ \neg \lnot",
+    "sqrt": r"√ \sqrt",
+    "frac": r"\frac \dfrac \tfrac \cfrac",
+    "binom": r"\binom \dbinom \tbinom",
+    "over": r"\over",
+    "choose": r"\choose",
+    "integral": r"∫ \int",
+    "sum": r"∑ \sum",
+    "product": r"∏ \prod",
+    "...": r"... … ⋯ \dots \ldots \cdots",
+}
+SIGNS = {spelling: sign for sign, spellings in _SIGNS.items() for spelling in spellings.split()}
+
+RELATIONS = {"=", ":=", "!=", "<", ">", "<=", ">=", "≈", "∝", "in"}
+BRACKETS = {"(": ")", "[": "]", "{": "}"}
+
+WORDS = {
+    **{name: name for name in GREEK},
+    **{f"var{name}": name for name in ("epsilon", "theta", "phi", "rho", "sigma")},
+    **{name: name for name in ["exp", "log", "ln", "min", "max", "sin", "cos", "tan", "arctan", "sinh", "cosh", "tanh", "det", "ell"]},
+    "infty": "oo",
+    "Pr": "P",
+    "top": "T",
+}
+
+# Commands that change only how a formula looks.
+LAYOUT = set(
+    ["left", "right", "middle", "big", "Big", "bigg", "Bigg", "bigl", "bigr", "Bigl", "Bigr", "biggl", "biggr", "Biggl", "Biggr", "displaystyle", "textstyle", "limits", "nolimits", "quad", "qquad", "boxed"]
+)
+FONTS = set(["mathrm", "mathit", "mathbf", "mathsf", "mathcal", "mathbb", "boldsymbol", "bm", "vec", "operatorname"])
+TEXTS = {"text", "textrm", "textit", "textbf", "mbox"}

@@ -1,0 +1,110 @@
+"""The usual functions and constants. Each checks the size of its result before computing it."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import sympy as sp
+from flint import fmpz
+
+from symbayes.core.errors import SymbayesError
+from symbayes.core.limits import check_digits
+
+
+def power(base: Any, exponent: Any) -> Any:
+    if exponent.is_Matrix or (base.is_Matrix and not (base.is_square and exponent.is_Integer)):
+        raise SymbayesError("only a square matrix has powers, and only whole ones")
+    if base.is_Matrix and exponent < 0 and base.det() == 0:
+        raise SymbayesError("this matrix has no inverse")
+    if exponent.is_Rational:
+        parts = (
+            base.flat() if base.is_Matrix else [factor.as_base_exp()[0] for factor in sp.Mul.make_args(base)]
+        )
+        height = sum(math.log10(max(abs(part.p), part.q)) for part in parts if part.is_Rational)
+        check_digits(height * min(abs(exponent.p) // exponent.q, 10**18))
+    return base**exponent
+
+
+def check_factorial(n: Any) -> None:
+    if n.is_Rational and abs(n) > 2:
+        size = min(abs(n.p) // n.q, 10**18)
+        check_digits(size * math.log10(size / math.e))
+
+
+def factorial(n: Any) -> Any:
+    check_factorial(n)
+    return sp.Integer(int(fmpz.fac_ui(n.p))) if n.is_Integer and n >= 0 else sp.factorial(n)
+
+
+def gamma(a: Any) -> Any:
+    check_factorial(a)
+    return factorial(a - 1) if a.is_Integer and a > 0 else sp.gamma(a)
+
+
+def beta(a: Any, b: Any) -> Any:
+    return gamma(a) * gamma(b) / gamma(a + b) if a.is_Rational and b.is_Rational else sp.beta(a, b)
+
+
+def binomial(n: Any, k: Any) -> Any:
+    if n.is_Integer and k.is_Integer and 0 <= k <= n:
+        fewer = min(k.p, n.p - k.p)
+        check_digits(fewer and min(fewer, 10**18) * (math.log10(n.p) - math.log10(fewer) + 0.44))
+        return sp.Integer(math.comb(n.p, fewer))
+    check_factorial(k)
+    return sp.binomial(n, k)
+
+
+def logarithm(x: Any, base: Any = None) -> Any:
+    return sp.log(x) if base is None else sp.log(x) / sp.log(base)
+
+
+def dot(left: Any, right: Any) -> Any:
+    if not (left.is_Matrix and right.is_Matrix and len(left) == len(right)):
+        raise SymbayesError("a dot product needs two vectors of one length")
+    return sp.Add(*(a * b for a, b in zip(left.flat(), right.flat(), strict=True)))
+
+
+def _logistic(x: Any) -> Any:
+    return 1 / (1 + sp.exp(-x))
+
+
+def _of_a_square_matrix(method: str) -> Callable[[Any], Any]:
+    def function(matrix: Any) -> Any:
+        if not (matrix.is_Matrix and matrix.is_square):
+            raise SymbayesError(f"{method} needs a square matrix")
+        return getattr(matrix, method)()
+
+    return function
+
+
+# name: (function, least arguments, most arguments)
+SCALAR_FUNCTIONS: dict[str, tuple[Callable[..., Any], int, float]] = {
+    **{
+        name: (getattr(sp, name), 1, 1)
+        for name in ["exp", "sqrt", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "erf", "erfc"]
+    },
+    **dict.fromkeys(["log", "ln"], (logarithm, 1, 2)),
+    **dict.fromkeys(["abs", "Abs"], (sp.Abs, 1, 1)),
+    **dict.fromkeys(["min", "Min"], (sp.Min, 2, math.inf)),
+    **dict.fromkeys(["max", "Max"], (sp.Max, 2, math.inf)),
+    **dict.fromkeys(["gamma", "Gamma"], (gamma, 1, 1)),
+    **dict.fromkeys(["beta", "B"], (beta, 2, 2)),
+    **dict.fromkeys(["binomial", "binom", "choose", "comb", "C"], (binomial, 2, 2)),
+    **dict.fromkeys(["logistic", "sigmoid", "expit"], (_logistic, 1, 1)),
+    "logit": (lambda p: sp.log(p / (1 - p)), 1, 1),
+    "arctan": (sp.atan, 1, 1),
+    "factorial": (factorial, 1, 1),
+    "floor": (sp.floor, 1, 1),
+    "ceiling": (sp.ceiling, 1, 1),
+}
+MATRIX_FUNCTIONS: dict[str, tuple[Callable[..., Any], int, float]] = {
+    "dot": (dot, 2, 2),
+    "det": (_of_a_square_matrix("det"), 1, 1),
+    "trace": (_of_a_square_matrix("trace"), 1, 1),
+    "diag": (lambda *entries: sp.ImmutableMatrix(sp.diag(*entries)), 1, math.inf),
+}
+
+# These may go without brackets, as in `ln 2`; the others are then plain names.
+PREFIX_FUNCTIONS = {"exp", "log", "ln", "sqrt", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arctan", "det"}
+
+CONSTANTS = {"pi": sp.pi, "e": sp.E, "oo": sp.oo, "inf": sp.oo, "infinity": sp.oo}

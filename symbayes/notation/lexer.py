@@ -1,0 +1,178 @@
+"""Text to tokens. Plain text, Unicode and LaTeX spellings of one thing give one token."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from symbayes.core import limits
+from symbayes.core.errors import suggest
+from symbayes.notation import alphabet as abc
+from symbayes.notation.tree import Span
+
+
+class Token(NamedTuple):
+    """`kind` is `number`, `name`, `word` (an unsplittable name), `quoted`, `begin`, `end`, `stop` or a sign."""
+
+    kind: str
+    text: str
+    span: Span
+
+
+_RAISED = {raised: plain for plain, raised in abc.SUPERSCRIPTS.items()}
+_LOWERED = {lowered: plain for plain, lowered in abc.SUBSCRIPTS.items()}
+_FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+_KEPT = {*_RAISED, *_LOWERED, *_FRACTIONS}
+_MARKS = {mark: accent for accent, mark in abc.ACCENTS.items()} | {"\u0305": "bar"}
+_GREEK = "".join(abc.GREEK_NAMES)
+_LETTER = rf"[^\W\d_{_GREEK}{''.join(_KEPT)}]"
+_SIGN = "|".join(re.escape(s) for s in sorted(abc.SIGNS, key=len, reverse=True) if not s[-1].isalpha())
+
+_TOKEN = re.compile(
+    rf"""(?P<space>(?:\s|\$|(?<=\\\\)\[[-.0-9]+(?:pt|em|ex|mm)\]|\\[,;:!\ ()\[\]]|\\(?:left|right)\.)+)
+    |(?P<number>(?:[0-9]+(?:(?:\.|\{{,\}})[0-9]+)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
+    |(?P<word>{_LETTER}(?:{_LETTER}|[0-9])*|[{_GREEK}][0-9]*|∞)
+    |\\(?P<command>[A-Za-z]+)
+    |(?P<quoted>"[^"]*"|'[^']*'|“[^”]*”)
+    |(?P<raised>[{"".join(_RAISED)}]+)
+    |(?P<lowered>[{"".join(_LOWERED)}]+)
+    |(?P<fraction>[{_FRACTIONS}])
+    |(?P<sign>{_SIGN})""",
+    re.VERBOSE,
+)
+_ARGUMENT = re.compile(r"\s*(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\\[A-Za-z]+|\w))")
+_SUBSCRIPT = re.compile(
+    rf"""\\?_(?:\{{(?P<braced>(?:[^{{}}]|\{{[^{{}}]*\}})+)\}}|(?P<bare>[0-9]+|\\[A-Za-z]+|[{_GREEK}]|{_LETTER}+[0-9]*))
+    |(?P<lowered>[{"".join(_LOWERED)}]+)""",
+    re.VERBOSE,
+)
+_DECORATION = re.compile(rf"\\(?:{'|'.join(abc.FONTS | abc.TEXTS)})\b|[\\{{}}\s]")
+
+
+def tokenize(source: str) -> list[Token]:
+    """The tokens of `source`, ending in `stop`."""
+    limits.at_most(len(source), limits.CHARACTERS, "a formula may have at most {} characters")
+    return list(_Lexer(source).tokens())
+
+
+def _fold(character: str) -> str:
+    """Full-width and styled characters as plain ones, one for one so that positions hold."""
+    folded = unicodedata.normalize("NFKC", character)
+    return folded if len(folded) == 1 and character not in _KEPT else character
+
+
+def _spelt_out(text: str) -> str:
+    """A fragment such as `\\text{obs}` or `θ` as part of a name."""
+    return "".join(abc.GREEK_NAMES.get(c, c) for c in _DECORATION.sub("", text))
+
+
+class _Lexer:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.text = source if source.isascii() else "".join(map(_fold, source))
+        self.start = self.at = 0
+
+    def span(self) -> Span:
+        return Span(self.source, self.start, self.at)
+
+    def token(self, kind: str, text: str = "") -> Token:
+        return Token(kind, text or kind, self.span())
+
+    def tokens(self) -> Iterator[Token]:
+        while self.at < len(self.text):
+            self.start = self.at
+            match = _TOKEN.match(self.text, self.at)
+            if not match:
+                raise self.span().error(f"'{self.source[self.at]}' has no meaning here")
+            self.at = match.end()
+            yield from self.read(match.lastgroup, match.group())
+        self.start = self.at
+        yield self.token("stop")
+
+    def read(self, kind: str | None, text: str) -> Iterator[Token]:
+        match kind:
+            case "number":
+                yield self.token("number", text.replace("{,}", ".").replace("−", "-"))
+            case "sign":
+                yield self.sign(text)
+            case "word":
+                yield self.sign(text) if text in abc.SIGNS else self.word(text)
+            case "command":
+                yield from self.command(text[1:])
+            case "quoted":
+                yield self.token("quoted", self.span().text[1:-1])
+            case "raised":
+                yield from self.respelt("^{" + "".join(_RAISED[c] for c in text) + "}")
+            case "lowered":
+                yield from self.respelt("_{" + "".join(_LOWERED[c] for c in text) + "}")
+            case "fraction":
+                yield from self.respelt("{" + unicodedata.normalize("NFKC", text) + "}")
+
+    def sign(self, text: str) -> Token:
+        return self.token(abc.SIGNS[text])
+
+    def respelt(self, text: str) -> Iterator[Token]:
+        """The tokens of another spelling, placed where the original stands."""
+        return (self.token(token.kind, token.text) for token in tokenize(text)[:-1])
+
+    def word(self, text: str) -> Token:
+        if text == "∞":
+            return self.token("word", "oo")
+        if text[0] in abc.GREEK_NAMES:
+            return self.name("word", _spelt_out(text))
+        letter, *mark = unicodedata.normalize("NFD", text)
+        if len(mark) == 1 and mark[0] in _MARKS:
+            return self.name("word", letter + _MARKS[mark[0]])
+        return self.name("name", text)
+
+    def command(self, command: str) -> Iterator[Token]:
+        if "\\" + command in abc.SIGNS:
+            yield self.sign("\\" + command)
+        elif command in abc.WORDS:
+            yield self.name("word", abc.WORDS[command])
+        elif command in abc.ACCENT_COMMANDS:
+            yield self.name("word", self.identifier(self.argument()) + abc.ACCENT_COMMANDS[command])
+        elif command in abc.FONTS:
+            yield self.name("word", self.identifier(self.argument()))
+        elif command in abc.TEXTS:
+            yield from self.prose(self.argument().strip().replace(r"\_", "_"))
+        elif command in ("begin", "end"):
+            yield self.token(command, self.argument().rstrip("*"))
+        elif command not in abc.LAYOUT:
+            known = [*abc.WORDS, *abc.FONTS, *(s[1:] for s in abc.SIGNS if s[1:].isalpha())]
+            hint = suggest(command, known)
+            raise self.span().error(f"unknown command \\{command}{hint if hint.endswith('?') else ''}")
+
+    def prose(self, text: str) -> Iterator[Token]:
+        if text in abc.SIGNS:
+            yield self.sign(text)
+        elif text.isidentifier() and text not in ("if", "for"):
+            yield self.name("word", text)
+        elif text not in ("", "if", "for"):
+            yield self.token("quoted", text)
+
+    def argument(self) -> str:
+        match = _ARGUMENT.match(self.text, self.at)
+        if not match:
+            raise self.span().error("this command needs an argument in braces")
+        self.at = match.end()
+        return match[1] or match[2] or ""
+
+    def identifier(self, text: str) -> str:
+        name = _spelt_out(text).replace("-", "")
+        if not name.isidentifier():
+            raise self.span().error("expected a name inside this command")
+        return name
+
+    def name(self, kind: str, text: str) -> Token:
+        """A name with whatever accent and subscripts follow it."""
+        if self.text[self.at : self.at + 1] in _MARKS:
+            kind, text, self.at = "word", text + _MARKS[self.text[self.at]], self.at + 1
+        while match := _SUBSCRIPT.match(self.text, self.at):
+            self.at = match.end()
+            script = match["braced"] or match["bare"] or "".join(_LOWERED[c] for c in match["lowered"])
+            if len(text) == 1 and len(match["bare"] or "") == 2 and self.text.startswith("_", self.at):
+                self.at -= 1  # x_iy_i is two names
+                return self.token(kind, f"{text}_{script[0]}")
+            text += "_" + _spelt_out(script)
+        return self.token(kind, text)

@@ -1,0 +1,321 @@
+"""Tokens to a tree, by recursive descent. The methods run from the loosest binding to the tightest."""
+
+import re
+from collections.abc import Callable
+from decimal import Decimal, InvalidOperation
+
+from symbayes.core import limits
+from symbayes.core.errors import LimitError, NotationError
+from symbayes.notation.alphabet import BRACKETS, RELATIONS
+from symbayes.notation.lexer import Token, tokenize
+from symbayes.notation.tree import (
+    Accumulation,
+    Chain,
+    Draw,
+    Grid,
+    Group,
+    Name,
+    Node,
+    Number,
+    Operation,
+    Pair,
+    Quoted,
+    Run,
+    Span,
+    as_keyword,
+)
+
+_ACCUMULATIONS = {"integral", "sum", "product"}
+_STARTS_OPERAND = {
+    "number",
+    "name",
+    "word",
+    "quoted",
+    "frac",
+    "binom",
+    "sqrt",
+    "begin",
+    *BRACKETS,
+    *_ACCUMULATIONS,
+}
+_ENDS_ARITHMETIC = {",", ":", "~", "and", "or", "stop", *RELATIONS}
+
+
+def parse(source: str) -> Node:
+    """The tree of a formula, a list, a condition or a `~` line."""
+    parser = _Parser(tokenize(source))
+    listing = parser.listing("", parser.next.span)
+    if parser.take("~"):
+        law = parser.sum()
+        node = Draw(listing.span.to(law.span), listing, law)
+    else:
+        node = listing.items[0] if len(listing.items) == 1 and not listing.given else listing
+    if parser.next.kind != "stop":
+        raise parser.next.span.error(f"unexpected '{parser.next.span.text}'")
+    return node
+
+
+def _operation(operator: str, *operands: Node, span: Span | None = None) -> Operation:
+    return Operation(span or operands[0].span.to(operands[-1].span), operator, operands)
+
+
+class _Parser:
+    def __init__(self, tokens: list[Token]) -> None:
+        self.pending = tokens[::-1]
+        self.last = tokens[0]
+        self.depth = 0
+        self.in_bars = False
+        self.in_integral = False
+
+    @property
+    def next(self) -> Token:
+        return self.pending[-1]
+
+    def advance(self) -> Token:
+        self.last = self.pending.pop()
+        return self.last
+
+    def take(self, *kinds: str) -> Token | None:
+        return self.advance() if self.pending[-1].kind in kinds else None
+
+    def since(self, first: Span) -> Span:
+        return first.to(self.last.span)
+
+    def expected(self, what: str) -> NotationError:
+        token = self.next
+        found = "the text ends" if token.kind == "stop" else f"found '{token.span.text}'"
+        return token.span.error(f"expected {what}, but {found}")
+
+    def close(self, kind: str, opener: Token) -> None:
+        if not self.take(kind):
+            if self.next.kind == "stop":
+                raise opener.span.error(f"this '{opener.span.text}' is never closed")
+            raise self.expected(f"'{kind}'")
+
+    def nested(self, rule: Callable[[], Node]) -> Node:
+        self.depth += 1
+        if self.depth > limits.NESTING:
+            raise LimitError(f"a formula may be nested at most {limits.NESTING} deep", self.next.span.place)
+        node = rule()
+        self.depth -= 1
+        return node
+
+    def listing(self, bracket: str, first: Span) -> Group:
+        items = self.items()
+        given = self.items() if self.take("|") else ()
+        return Group(self.since(first), bracket, items, given)
+
+    def items(self) -> tuple[Node, ...]:
+        items = [self.item()]
+        while self.take(",", ";") and self.next.kind not in BRACKETS.values():
+            items.append(self.item())
+        return tuple(items)
+
+    def item(self) -> Node:
+        key = self.logic("or")
+        if self.take(":"):
+            value = self.logic("or")
+            return Pair(key.span.to(value.span), key, value)
+        if infix := self.take("over", "choose"):
+            return _operation("frac" if infix.kind == "over" else "binom", key, self.sum())
+        return key
+
+    def logic(self, operator: str) -> Node:
+        operands = []
+        while not operands or self.take(operator):
+            operands.append(self.logic("and") if operator == "or" else self.chain())
+        return operands[0] if len(operands) == 1 else _operation(operator, *operands)
+
+    def chain(self) -> Node:
+        if negation := self.take("not"):
+            return _operation("not", self.nested(self.chain), span=self.since(negation.span))
+        members, relations = [self.sum()], []
+        while relation := self.take(*RELATIONS):
+            relations.append(relation.kind)
+            members.append(self.sum())
+        return (
+            Chain(self.since(members[0].span), tuple(members), tuple(relations)) if relations else members[0]
+        )
+
+    def sum(self) -> Node:
+        terms = [self.signed(self.product)]
+        while self.next.kind in ("+", "-"):
+            terms.append(self.signed(self.product))
+        return terms[0] if len(terms) == 1 else _operation("+", *terms)
+
+    def signed(self, rule: Callable[[], Node]) -> Node:
+        first, negative = self.next.span, False
+        while sign := self.take("+", "-"):
+            negative ^= sign.kind == "-"
+        node = rule()
+        return _operation("-", node, span=self.since(first)) if negative else node
+
+    def product(self) -> Node:
+        factors = [self.run()]
+        while sign := self.take("*", "/"):
+            factor = self.signed(self.run)
+            factors.append(_operation("/", factor) if sign.kind == "/" else factor)
+        return factors[0] if len(factors) == 1 else _operation("*", *factors)
+
+    def run(self) -> Node:
+        items = [self.power()]
+        while self.continues_run():
+            if self.next.kind == "number" and isinstance(items[-1], Number):
+                raise self.next.span.error("two numbers stand side by side; a sign or a comma is missing")
+            items.append(self.power())
+        return items[0] if len(items) == 1 else Run(items[0].span.to(items[-1].span), tuple(items))
+
+    def continues_run(self) -> bool:
+        if self.next.kind == "|":
+            return not self.in_bars and self.bars_pair_up()
+        return self.next.kind in _STARTS_OPERAND and not (self.in_integral and self.at_differential())
+
+    def bars_pair_up(self) -> bool:
+        """Whether the next bar opens `|x|`, as in `2|x|`, rather than a condition."""
+        depth = bars = 0
+        for token in reversed(self.pending):
+            depth += (token.kind in BRACKETS) - (token.kind in BRACKETS.values())
+            if depth < 0 or (depth == 0 and token.kind in _ENDS_ARITHMETIC):
+                break
+            bars += depth == 0 and token.kind == "|"
+        return bars % 2 == 0
+
+    def power(self) -> Node:
+        node, marks = self.nested(self.atom), 0
+        while mark := self.take("!", "%", "^"):
+            marks += 1
+            if marks > limits.NESTING or (mark.kind == "!" and self.next.kind == "!"):
+                raise mark.span.error(f"a repeated '{mark.kind}' is ambiguous; use brackets")
+            operands = (node, self.nested(self.exponent)) if mark.kind == "^" else (node,)
+            node = _operation(mark.kind, *operands, span=self.since(node.span))
+        return node
+
+    def exponent(self) -> Node:
+        base = self.signed(self.atom)
+        if not self.take("^"):
+            return base
+        negated = base.operands[0] if isinstance(base, Operation) and base.operator == "-" else None
+        tower = _operation("^", negated or base, self.nested(self.exponent))
+        return _operation("-", tower) if negated else tower
+
+    def atom(self) -> Node:
+        if self.next.kind not in _STARTS_OPERAND and self.next.kind not in ("|", "_"):
+            raise self.expected("a number, a name or a bracket")
+        token = self.advance()
+        match token.kind:
+            case "number":
+                return self.number(token)
+            case "name" | "word":
+                return Name(token.span, token.text, whole=token.kind == "word")
+            case "quoted":
+                return Quoted(token.span, token.text)
+            case "frac" | "binom":
+                return _operation(token.kind, self.argument(), self.argument(), span=self.since(token.span))
+            case "sqrt":
+                return self.root(token)
+            case "|":
+                return _operation("abs", self.enclosed(token, "|", self.sum), span=self.since(token.span))
+            case "_":
+                return self.combinations(token)
+            case "begin":
+                return self.grid(token)
+            case "{" if self.next.kind == "}" and self.pending[-2].kind == "_":
+                self.advance()
+                return self.combinations(self.advance())
+            case bracket if bracket in BRACKETS:
+                return self.group(token)
+        return self.accumulation(token)
+
+    def number(self, token: Token) -> Number:
+        try:
+            return Number(token.span, Decimal(token.text))
+        except InvalidOperation:
+            raise LimitError("this number's exponent is too large", token.span.place) from None
+
+    def enclosed(self, opener: Token, closer: str, rule: Callable[[], Node]) -> Node:
+        outer = self.in_bars, self.in_integral
+        self.in_bars, self.in_integral = closer == "|", False
+        node = rule()
+        self.close(closer, opener)
+        self.in_bars, self.in_integral = outer
+        return node
+
+    def group(self, opener: Token) -> Group:
+        if opener.kind == "(" and self.take(")"):
+            return Group(self.since(opener.span), "(", ())
+        inner = self.enclosed(opener, BRACKETS[opener.kind], lambda: self.listing(opener.kind, opener.span))
+        assert isinstance(inner, Group)
+        return Group(self.since(opener.span), opener.kind, inner.items, inner.given)
+
+    def argument(self) -> Node:
+        """A LaTeX argument, which without braces is one character: `\\frac13`."""
+        kind, text, span = self.next
+        if kind in ("number", "name") and len(text) > 1 and text.isalnum():
+            cut = span.start + 1
+            rest = tokenize(text[1:])[0]
+            self.pending[-1:] = [
+                Token(rest.kind, rest.text, Span(span.source, cut, span.end)),
+                Token(kind, text[0], Span(span.source, span.start, cut)),
+            ]
+        return self.nested(self.atom)
+
+    def root(self, sign: Token) -> Node:
+        if opener := self.take("["):
+            index = self.enclosed(opener, "]", self.sum)
+            return _operation("root", self.argument(), index, span=self.since(sign.span))
+        return _operation("sqrt", self.nested(self.atom), span=self.since(sign.span))
+
+    def combinations(self, underscore: Token) -> Node:
+        """`{}_nC_k`"""
+        total = self.argument()
+        if not self.next.text.startswith("C_"):
+            raise underscore.span.error("a subscript must follow a name")
+        last = self.advance()
+        try:
+            chosen = parse(last.text[2:])
+        except NotationError as error:
+            raise last.span.error(error.cause) from None
+        return _operation("binom", total, chosen, span=self.since(underscore.span))
+
+    def grid(self, opener: Token) -> Grid:
+        rows: list[list[Node]] = [[]]
+        while self.next.kind not in ("end", "stop"):
+            rows[-1].append(self.logic("or"))
+            self.take(",")
+            if self.take("\\\\"):
+                rows.append([])
+            elif self.next.kind not in ("end", "stop") and not self.take("&"):
+                raise self.expected(r"'&', '\\' or \end")
+        self.close("end", opener)
+        return Grid(self.since(opener.span), opener.text, tuple(tuple(row) for row in rows if row))
+
+    def accumulation(self, sign: Token) -> Accumulation:
+        limit: dict[str, Node] = {}
+        while (mark := self.take("_", "^")) and mark.kind not in limit:
+            limit[mark.kind] = self.signed(self.atom if self.next.kind == "number" else self.argument)
+        low, high = limit.get("_"), limit.get("^")
+        if sign.kind == "integral":
+            outer, self.in_integral = self.in_integral, True
+            body = Number(sign.span, Decimal(1)) if self.at_differential() else self.sum()
+            self.in_integral = outer
+            variable = self.differential()
+        else:
+            start = low.items[0] if isinstance(low, Group) and len(low.items) == 1 else low
+            variable, low = (start and as_keyword(start)) or (
+                start if isinstance(start, Name) else None,
+                None,
+            )
+            body = self.product()
+        return Accumulation(self.since(sign.span), sign.kind, body, variable, low, high)
+
+    def at_differential(self) -> bool:
+        kind, text, _ = self.next
+        if text == "d" and kind in ("name", "word"):
+            return self.pending[-2].kind in ("name", "word")
+        return kind == "name" and re.fullmatch(r"d[^\W\d]\w*", text) is not None and text != "det"
+
+    def differential(self) -> Name:
+        if not self.at_differential():
+            raise self.expected("the integral's variable, as in 'dx'")
+        first = self.advance()
+        return Name(first.span, first.text[1:] or self.advance().text)
