@@ -1,0 +1,1 @@
+"""Splitting expressions into kernels, deciding signs, and certified numerics."""

@@ -1,0 +1,161 @@
+"""Integrals and series with no closed form, as exact objects with certified digits."""
+
+from functools import lru_cache
+from typing import Any
+
+import sympy as sp
+from flint import acb, arb, ctx
+
+from symbayes.algebra.balls import BallFunction, Certified, ball, ball_function
+from symbayes.algebra.signs import point_between
+from symbayes.algebra.special import bound
+from symbayes.algebra.tails import NEAREST, T, Tail, distances, towards
+from symbayes.core.errors import DivergenceError, IntractableError
+from symbayes.core.limits import check_time
+from symbayes.notation.unicode import pretty
+
+_EVALUATIONS = 400_000
+_MOST_TERMS = 1 << 20
+_GUARD_BITS = 24
+
+
+class _Numerical(Certified):
+    """A SymPy `Integral` or `Sum` that is never handed to SymPy's own algorithms."""
+
+    @classmethod
+    def of(cls, body: Any, x: Any, low: Any, high: Any) -> Any:
+        """Raises if the body is numeric and is seen to diverge."""
+        node: Any = cls(body.xreplace({x: bound(x)}), (bound(x), low, high))  # pyright: ignore[reportCallIssue]
+        if not node.free_symbols:
+            start = point_between(low, high)
+            for end in (low, high) if isinstance(node, sp.Integral) else (high,):
+                path = towards(end, start)
+                if any(Tail(T, far).diverges(_along(body, x, path)) for far in distances()[1::2]):
+                    raise divergence(x, end)
+        return node
+
+    def enclose(self) -> arb:
+        # Rounded up, so that the many precisions SymPy asks for share one computation.
+        return _enclose(self, max(128, -(-ctx.prec // 64) * 64))
+
+    def doit(self, **_: Any) -> Any:
+        return self
+
+    def _eval_is_zero(self) -> None:
+        return None
+
+
+class Quadrature(_Numerical, sp.Integral):
+    """A definite integral in one variable."""
+
+    def compute(self) -> arb:
+        ((x, low, high),) = self.limits
+        pieces = _pieces(self.function, x, low, high)
+        tolerance = max(piece.height() for piece in pieces) * arb(2) ** (_GUARD_BITS - ctx.prec - 12)
+        return sum((piece.integral(tolerance) for piece in pieces), arb(0))
+
+
+class Series(_Numerical, sp.Sum):
+    """A sum from a whole number to infinity."""
+
+    def compute(self) -> arb:
+        ((x, low, _),) = self.limits
+        term, total, reached = ball_function(self.function, x), arb(0), int(low) - 1
+        end = max(NEAREST, 2 * reached)
+        while end - int(low) < _MOST_TERMS:
+            check_time()
+            total += sum((term(acb(n), False).real for n in range(reached + 1, end + 1)), arb(0))
+            rest = Tail(T, end).integral(self.function.xreplace({x: T}))
+            if abs(rest) < total.abs_upper() * arb(2) ** (_GUARD_BITS - ctx.prec):
+                return total + rest
+            reached, end = end, 2 * end
+        raise IntractableError(
+            f"the sum over {pretty(x)} has no closed form, and converges too slowly to certify"
+        )
+
+
+def divergence(x: Any, end: Any) -> DivergenceError:
+    return DivergenceError(f"the total over {pretty(x)} is infinite as {pretty(x)} → {pretty(end)}")
+
+
+@lru_cache(maxsize=256)
+def _enclose(node: Any, precision: int) -> arb:
+    with ctx.workprec(precision + _GUARD_BITS):
+        value = node.compute()
+    if not value.is_finite():
+        raise IntractableError(
+            f"the integral over {pretty(node.variables[0])} has no closed form, and cannot be certified"
+        )
+    return value
+
+
+def _along(body: Any, x: Any, path: Any) -> Any:
+    """The integrand in T, after the change of variable x = path(T)."""
+    return body.xreplace({x: path}) * abs(path.diff(T))
+
+
+class _Stretch:
+    """A stretch over which the integrand is smooth up to both ends."""
+
+    def __init__(self, function: BallFunction, low: arb, high: arb) -> None:
+        self.function, self.low, self.high = function, low, high
+
+    def height(self) -> arb:
+        """Roughly the integral's size; it sets only how hard to try."""
+        points = (self.low + (self.high - self.low) * (k + 0.5) / 32 for k in range(32))
+        values = (abs(self.function(acb(point), False)) for point in points)
+        return (
+            max((value.lower() for value in values if value.is_finite()), default=arb(0))
+            * (self.high - self.low).abs_lower()
+        )
+
+    def integral(self, tolerance: arb) -> arb:
+        def checked(x: acb, analytic: bool) -> acb:
+            check_time()
+            return self.function(x, analytic)
+
+        goal = arb(2) ** (_GUARD_BITS - ctx.prec - 4)
+        options = {
+            "abs_tol": tolerance,
+            "rel_tol": goal,
+            "eval_limit": _EVALUATIONS,
+            "depth_limit": _EVALUATIONS,
+        }
+        return acb.integral(checked, self.low, self.high, use_heap=True, **options).real
+
+
+class _Approach(_Stretch):
+    """A stretch that runs to infinity or to a singular end: ∫₁^∞ body dT, taken in log T."""
+
+    def __init__(self, body: Any) -> None:
+        self.body, inner = body, ball_function(body * T, T)
+        super().__init__(lambda u, analytic: inner(u.exp(), analytic), arb(0), arb(16))
+
+    def integral(self, tolerance: arb) -> arb:
+        reach = 3
+        while not abs(rest := Tail(T, arb(reach).exp()).integral(self.body)) < tolerance:
+            reach += max(1, reach // 2)
+            if reach > 100_000:
+                return arb.nan()
+        self.high = arb(reach)
+        return super().integral(tolerance) + rest
+
+
+def _pieces(body: Any, x: Any, low: Any, high: Any) -> list[_Stretch]:
+    function = ball_function(body, x)
+
+    def smooth_at(end: Any) -> bool:
+        return (
+            end not in (sp.oo, -sp.oo)
+            and function(ball(end) + acb(arb(0, 1e-30), arb(0, 1e-30)), True).is_finite()
+        )
+
+    if smooth_at(low) and smooth_at(high):
+        return [_Stretch(function, ball(low).real, ball(high).real)]
+    middle = point_between(low, high)
+    return [
+        _Stretch(function, ball(a).real, ball(b).real)
+        if smooth_at(end)
+        else _Approach(_along(body, x, towards(end, middle)))
+        for end, a, b in ((low, low, middle), (high, middle, high))
+    ]

@@ -1,0 +1,304 @@
+"""Where a function is zero: in closed form if there is one, else as an exact object with certified digits."""
+
+from fractions import Fraction
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import sympy as sp
+from flint import acb, arb, ctx, fmpq_poly
+
+from symbayes.algebra.balls import (
+    Certified,
+    ball,
+    ball_function,
+    enclose,
+    interval,
+    is_costly,
+    midpoint,
+    numeric_sign,
+)
+from symbayes.algebra.polynomials import (
+    as_rational_function,
+    coefficients,
+    depends,
+    from_coefficients,
+    separate,
+)
+from symbayes.algebra.signs import at_least, decide, holds, point_between, real_roots, require, sign
+from symbayes.algebra.special import Bound, Gammas, InversePhi, Phi, bound
+from symbayes.algebra.tails import T, Tail, distances, towards
+from symbayes.algebra.tidy import tidy
+from symbayes.core.errors import IntractableError
+from symbayes.core.limits import check_time
+from symbayes.core.numbers import from_flint
+from symbayes.notation.display import Between, applied, equation
+from symbayes.notation.unicode import pretty
+
+_MOST_BISECTIONS = 20_000
+
+
+class Root(Certified, sp.Expr):
+    """`Root(f, x, low, high)`: the one point between low and high where f rises through zero."""
+
+    is_real = True
+    is_commutative = True
+
+    @property
+    def free_symbols(self) -> set[Any]:
+        return set().union(*(arg.free_symbols for arg in self.args)) - {self.args[1]}
+
+    @property
+    def is_number(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return not self.free_symbols
+
+    def notation(self) -> Any:
+        function, x, low, high = self.args
+        constant, rest = function.as_independent(x, as_Add=True)
+        return applied("root", equation(rest, -constant), Between(low, "<", x, "<", high))
+
+    def enclose(self) -> arb:
+        return _solve(self, max(64, -(-ctx.prec // 32) * 32))
+
+
+@lru_cache(maxsize=256)
+def _solve(root: Root, bits: int) -> arb:
+    """Brent's idea, with every bracket certified: secant steps, and bisection when they stall."""
+    expr, x, low, high = root.args
+    for guard in (16, 128, 1024):
+        with ctx.workprec(bits + guard):
+            function = ball_function(expr, x)
+            found = _narrow(lambda point, f=function: f(acb(point), False).real, low, high, bits)
+        if found is not None:
+            return found
+    raise IntractableError(f"cannot find certain digits for the {pretty(x)} that solves this equation")
+
+
+def _narrow(function: Any, low: Any, high: Any, bits: int) -> arb | None:
+    left, right = (arb(float(end)) if end.is_infinite else ball(end).real.mid() for end in (low, high))
+    seen: list[tuple[arb, arb]] = []
+    point, stride, leap = ball(point_between(low, high)).real.mid(), arb.pos_inf(), arb(1)
+    for _ in range(4 * bits + 2000):
+        check_time()
+        value, margin = function(point), (abs(point) * arb(2) ** -bits).mid()
+        if not (value > 0 or value < 0):
+            certain = function((point - margin).mid()) < 0 < function((point + margin).mid())
+            return point if value.is_zero() else arb(point, 2 * margin) if certain else None
+        left, right = (left, point) if value > 0 else (point, right)
+        if right - left < 4 * margin and _passed(low, left) and _passed(high, right):
+            return interval(left, right)
+        seen.append((point, value.mid()))
+        if not (left.is_finite() and right.is_finite()):
+            point, leap = (point + (leap if left.is_finite() else -leap)).mid(), 4 * leap
+            continue
+        (a, fa), (b, fb) = seen[-2:] if len(seen) > 1 else (seen[0], seen[0])
+        step = (-fb * (b - a) / (fb - fa)).mid() if fa != fb else arb.nan()
+        step = (margin if value < 0 else -margin) if abs(step) < margin else step
+        following = (
+            (b + step).mid() if left < b + step < right and abs(step) < stride else ((left + right) / 2).mid()
+        )
+        stride, point = abs(b - a) / 2 if len(seen) > 1 else stride, following
+    return None
+
+
+def _passed(end: Any, side: arb) -> bool:
+    """A bracket counts once the function's sign has been seen on each side of it."""
+    return bool(end.is_infinite) or side != ball(end).real.mid()
+
+
+def rising_root(expr: Any, x: Any, low: Any, high: Any) -> Any:
+    """The zero of a function that is known to rise through zero once between `low` and `high`."""
+    if (closed := solutions(expr, x)) is not None:
+        possible = [
+            z
+            for z in closed
+            if decide(at_least(z, low)) is not False and decide(at_least(high, z)) is not False
+        ]
+        if len(possible) == 1:
+            return possible[0]
+    variable = Bound(x.name + "_" * any(b.name == x.name for b in expr.atoms(Bound)), real=True)
+    root = Root(expr.xreplace({x: variable}), variable, sp.S(low), sp.S(high))
+    if root.is_number and not is_costly(expr):
+        guess = sp.Rational(Fraction(midpoint(enclose(root, 56))).limit_denominator(10**6))
+        if (
+            abs(enclose(root, 56) - ball(guess).real) < 1e-14
+            and low < guess < high
+            and sp.expand(tidy(expr.xreplace({x: guess}))) == 0
+        ):
+            return guess
+    return root
+
+
+def zeros(expr: Any, x: Any, low: Any, high: Any) -> list[Any]:
+    """Every zero strictly between `low` and `high`, in order. Raises rather than miss one."""
+    if expr.is_Mul:
+        return in_order({zero for factor in expr.args for zero in zeros(factor, x, low, high)})
+    if expr.is_Pow and not depends(expr.exp, [x]):
+        return [] if expr.exp.is_negative else zeros(expr.base, x, low, high)
+    if not depends(expr, [x]) or isinstance(expr, sp.exp | Gammas) or (expr.is_Pow and expr.base.is_positive):
+        return []
+    found = solutions(expr, x)
+    if found is None and expr.free_symbols == {x} and not (low.free_symbols or high.free_symbols):
+        return _isolate(expr, x, low, high)
+    if found is None:
+        raise IntractableError(f"cannot solve {pretty(expr)} = 0 for {pretty(x)}")
+    return in_order({zero for zero in found if _inside(zero, low, high)})
+
+
+def _inside(point: Any, low: Any, high: Any) -> bool:
+    """If that turns on symbolic constants, it becomes a stated condition."""
+    sides = [at_least(point, low, strict=True), at_least(high, point, strict=True)]
+    if any(decide(side) is False for side in sides):
+        return False
+    for side in sides:
+        require(side, IntractableError("cannot place a root"))
+    return True
+
+
+def in_order(points: Any) -> list[Any]:
+    """Exact values from least to greatest."""
+    ordered: list[Any] = []
+    for point in points:
+        below = [holds(at_least(point, other)) for other in ordered]
+        if any(
+            not under and not holds(at_least(other, point))
+            for under, other in zip(below, ordered, strict=True)
+        ):
+            raise IntractableError(f"cannot tell the order of {', '.join(map(pretty, [point, *ordered]))}")
+        ordered.insert(sum(below), point)
+    return ordered
+
+
+def solutions(expr: Any, x: Any, target: Any = sp.S.Zero) -> list[Any] | None:
+    """All real solutions of expr = target, or None if no rule applies."""
+    if expr == x:
+        return [target]
+    if target.is_Rational and (fraction := as_rational_function(expr - target, x)):
+        return [zero for factor, _ in fraction[0].factor()[1] for zero in _polynomial_zeros(factor, x)]
+    inner = [arg for arg in expr.args if depends(arg, [x])]
+    if len(inner) == 1 and (targets := _undo(expr, inner[0], target)) is not None:
+        found = [solutions(inner[0], x, value) for value in targets]
+        return None if None in found else [zero for part in found for zero in part or ()]
+    numerator = sp.numer(sp.together(expr - target))
+    match coefficients(numerator, x, most=2):
+        case [b, a]:
+            return [-b / a]
+        case [c, b, a] if (side := sign(b**2 - 4 * a * c)) is not None:
+            return [(-b + s * sp.sqrt(b**2 - 4 * a * c)) / (2 * a) for s in ((-1, 1) if side >= 0 else ())]
+    return _zeros_of_two_terms(numerator, x)
+
+
+def _zeros_of_two_terms(expr: Any, x: Any) -> list[Any] | None:
+    """a·f + b·g = 0 is f/g = −b/a, which helps where f/g is one power or one exponential."""
+    parts = separate(expr, [x])
+    if len(parts) != 2 or sp.S.One in parts:
+        return None
+    (f, a), (g, b) = parts.items()
+    ratio = sp.powsimp(f / g)
+    return solutions(ratio, x, -b / a) if g.is_positive and not ratio.is_Mul else None
+
+
+def _undo(expr: Any, inner: Any, target: Any) -> list[Any] | None:
+    """The values of `inner` at which `expr` equals `target`."""
+    if expr.is_Add or expr.is_Mul:
+        others = expr.func(*(arg for arg in expr.args if arg != inner))
+        return [target - others if expr.is_Add else target / others]
+    if isinstance(expr, sp.log):
+        return [sp.exp(target)]
+    side = sign(target)
+    if isinstance(expr, Phi) and side == 1 and sign(1 - target) == 1:
+        return [InversePhi(target)]
+    if side is None or not (isinstance(expr, sp.exp) or expr.is_Pow):
+        return None
+    if inner == expr.exp:
+        return [sp.log(target) / sp.log(expr.base)] if side == 1 else []
+    if side == 0:
+        return [] if expr.exp.is_negative else [target]
+    size = (side * target) ** (1 / expr.exp)
+    return (
+        [side * size]
+        if expr.exp.is_odd
+        else []
+        if side == -1
+        else [-size, size]
+        if expr.exp.is_even
+        else [size]
+    )
+
+
+def _polynomial_zeros(factor: fmpq_poly, x: Any) -> list[Any]:
+    """Of an irreducible polynomial."""
+    values, degree = [from_flint(c) for c in factor.coeffs()], factor.degree()
+    if degree == 2:
+        c, b, a = values
+        return [(-b + s * sp.sqrt(b**2 - 4 * a * c)) / (2 * a) for s in (-1, 1)] if b**2 > 4 * a * c else []
+    centre = -values[-2] / (degree * values[-1])
+    centred = factor(fmpq_poly([-factor[degree - 1] / (degree * factor[degree]), 1]))
+    if all(c == 0 for c in centred.coeffs()[1:-1]):  # a (x − centre)ⁿ + b
+        target = from_flint(-centred[0] / centred[degree])
+        return [centre + zero for zero in ([target] if degree == 1 else _undo(x**degree, x, target) or [])]
+    polynomial, found = from_coefficients(values, bound(x)), []
+    for root in real_roots(factor):
+        low, high = midpoint(root.lower()), midpoint(root.upper())
+        found.append(
+            Root(polynomial * numeric_sign(polynomial.xreplace({bound(x): high})), bound(x), low, high)
+        )
+    return found
+
+
+def _isolate(expr: Any, x: Any, low: Any, high: Any) -> list[Any]:
+    """Bisect until each piece either leaves out zero or is monotone."""
+    failure = IntractableError(f"cannot find with certainty where {pretty(expr)} = 0")
+    middle = point_between(low, high)
+    with ctx.workprec(128):
+        value, slope = ball_function(expr, x), ball_function(expr.diff(x), x)
+        ends = [_clear_of(expr, x, end, middle) for end in (low, high)]
+        if None in ends:
+            raise failure
+        pending, found = [tuple(ends)], []
+        for _ in range(_MOST_BISECTIONS):
+            if not pending:
+                return found
+            check_time()
+            a, b = pending.pop()
+            piece = acb(interval(ball(a).real, ball(b).real))
+            rate, centre = slope(piece, False).real, piece.mid()
+            if (
+                0 not in value(piece, False).real
+                or 0 not in value(centre, False).real + rate * (piece - centre).real
+            ):
+                continue
+            signs = [numeric_sign(expr.xreplace({x: end})) for end in (a, b)] if 0 not in rate else [None]
+            if None in signs or (0 in signs and a != low and b != high):
+                cut = a + (b - a) * sp.Rational(
+                    63, 128
+                )  # off centre, where a symmetric function has its zero
+                pending += [(cut, b), (a, cut)]
+            elif signs[0] * signs[1] < 0:
+                found.append(rising_root(expr * signs[1], x, a, b))
+    raise failure
+
+
+def _clear_of(expr: Any, x: Any, end: Any, middle: Any) -> Any | None:
+    """A point with no zero between it and `end`."""
+    if not end.is_infinite and ball_function(expr, x)(ball(end), True).is_finite():
+        return end
+    path = towards(end, middle)
+    for far in distances():
+        factor = Tail(T, far).envelope(expr.xreplace({x: path})).factor
+        if factor > 0 or factor < 0:
+            return path.xreplace({T: far})
+    return None
+
+
+def stretches(expr: Any, x: Any, low: Any, high: Any) -> list[tuple[Any, Any, int]]:
+    """(from, to, sign) for each stretch on which `expr` keeps one sign."""
+    top, bottom = sp.fraction(sp.together(expr))
+    cuts = in_order({*zeros(top, x, low, high), *zeros(bottom, x, low, high)})
+    found = []
+    for a, b in pairwise([low, *cuts, high]):
+        side = sign(expr.xreplace({x: point_between(a, b)}))
+        if side is None:
+            raise IntractableError(f"cannot tell the sign of {pretty(expr)}")
+        found.append((a, b, side))
+    return found

@@ -1,0 +1,270 @@
+"""Special functions that stay as they are written until `tidy` reduces them.
+
+SymPy's own would turn C(5, 4) into 5 before it is shown, and Γ(10⁷) into 65 million digits
+before it cancels.
+"""
+
+from typing import Any
+
+import sympy as sp
+from flint import acb, arb
+
+from symbayes.algebra.balls import UNDEFINED, Certified
+
+
+class Special(Certified, sp.Function):
+    """A real function with certified digits."""
+
+    is_real = True
+    is_commutative = True
+
+    @classmethod
+    def _imp_(cls, *floats: float) -> float:
+        """What `sympy.lambdify` calls."""
+        return float(cls.ball(False, *map(acb, floats)).real)  # pyright: ignore[reportAttributeAccessIssue]
+
+
+class Gammas(Special):
+    """A product of powers of Γ, which `gammas` lists as (argument, power)."""
+
+    @staticmethod
+    def gammas(*args: Any) -> list[tuple[Any, int]]:
+        raise NotImplementedError
+
+    @classmethod
+    def ball(cls, _: bool, *args: acb) -> acb:
+        value = acb(1)
+        for argument, power in cls.gammas(*args):
+            value *= argument.gamma() if power > 0 else argument.rgamma()
+        return value
+
+    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
+        return self * sp.Add(*(power * Digamma(a) * a.diff(symbol) for a, power in self.gammas(*self.args)))
+
+
+class CompleteGamma(Gammas):
+    @staticmethod
+    def gammas(*args: Any) -> list[tuple[Any, int]]:
+        return [(args[0], 1)]
+
+
+class Factorial(Gammas):
+    @staticmethod
+    def gammas(*args: Any) -> list[tuple[Any, int]]:
+        return [(args[0] + 1, 1)]
+
+
+class Choose(Gammas):
+    @staticmethod
+    def gammas(*args: Any) -> list[tuple[Any, int]]:
+        n, k = args
+        return [(n + 1, 1), (k + 1, -1), (n - k + 1, -1)]
+
+
+class CompleteBeta(Gammas):
+    @staticmethod
+    def gammas(*args: Any) -> list[tuple[Any, int]]:
+        a, b = args
+        return [(a, 1), (b, 1), (a + b, -1)]
+
+
+HELD: dict[Any, Any] = {
+    sp.gamma: CompleteGamma,
+    sp.factorial: Factorial,
+    sp.binomial: Choose,
+    sp.beta: CompleteBeta,
+}
+
+
+def hold(expr: Any) -> Any:
+    """`expr` with SymPy's Γ, factorial, binomial and beta swapped for ours."""
+    return (
+        expr.replace(lambda part: part.func in HELD, lambda part: HELD[part.func](*part.args))
+        if expr.has(*HELD)
+        else expr
+    )
+
+
+class Digamma(Special):
+    """ψ(x), the derivative of log Γ(x)."""
+
+    @staticmethod
+    def ball(_: bool, x: acb) -> acb:
+        return x.digamma()
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        return sp.polygamma(1, self.args[0])
+
+
+class Phi(Special):
+    """Φ(x), the standard normal cdf."""
+
+    is_nonnegative = True
+
+    @classmethod
+    def eval(cls, x: Any) -> Any:
+        return {sp.S.Zero: sp.S.Half, sp.oo: sp.S.One, -sp.oo: sp.S.Zero}.get(x)
+
+    @staticmethod
+    def ball(_: bool, x: acb) -> acb:
+        return (-x / acb(2).sqrt()).erfc() / 2
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        return sp.exp(-(self.args[0] ** 2) / 2) / sp.sqrt(2 * sp.pi)
+
+    def _eval_rewrite_as_erf(self, x: Any, **_: Any) -> sp.Expr:
+        return (1 + sp.erf(x / sp.sqrt(2))) / 2
+
+
+class InversePhi(Special):
+    """Φ⁻¹(q), the standard normal quantile."""
+
+    @classmethod
+    def eval(cls, q: Any) -> Any:
+        if q.is_Rational and q <= sp.S.Half:
+            return -cls(1 - q) if q < sp.S.Half else sp.S.Zero
+        return None
+
+    @staticmethod
+    def ball(analytic: bool, q: acb) -> acb:
+        return UNDEFINED if analytic else acb((2 - 2 * q.real).erfcinv() * arb(2).sqrt())
+
+
+class _GammaShare(Special):
+    is_nonnegative = True
+    direction: int
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        a, x = self.args
+        return (
+            self.direction * x ** (a - 1) * sp.exp(-x) / CompleteGamma(a)
+            if argindex == 2
+            else super().fdiff(1)
+        )
+
+
+class GammaP(_GammaShare):
+    """P(a, x) = γ(a, x)/Γ(a), the Gamma(a, 1) cdf."""
+
+    direction = 1
+
+    @staticmethod
+    def ball(analytic: bool, a: acb, x: acb) -> acb:
+        return UNDEFINED if analytic and not x.real > 0 else x.gamma_lower(a, regularized=1)
+
+
+class GammaQ(_GammaShare):
+    """Q(a, x) = 1 − P(a, x), which keeps its digits far out in the tail."""
+
+    direction = -1
+
+    @staticmethod
+    def ball(analytic: bool, a: acb, x: acb) -> acb:
+        return UNDEFINED if analytic and not x.real > 0 else x.gamma_upper(a, regularized=1)
+
+
+class BetaRatio(Special):
+    """I(x; a, b), the Beta(a, b) cdf."""
+
+    is_nonnegative = True
+
+    @classmethod
+    def eval(cls, x: Any, a: Any, b: Any) -> Any:
+        if x in (0, 1) or (x == sp.S.Half and a == b):
+            return x
+        return x**a if b == 1 else 1 - (1 - x) ** b if a == 1 else None
+
+    @staticmethod
+    def ball(analytic: bool, x: acb, a: acb, b: acb) -> acb:
+        if analytic and not 0 < x.real < 1:
+            return UNDEFINED
+        if (x * (a + b)).real > a.real:
+            return 1 - BetaRatio.series(1 - x, b, a)
+        return BetaRatio.series(x, a, b)
+
+    @staticmethod
+    def series(x: acb, a: acb, b: acb) -> acb:
+        """DLMF 8.17.8, whose terms are positive, so that large a and b lose no digits."""
+        return x**a * (1 - x) ** b / (a * CompleteBeta.ball(False, a, b)) * x.hypgeom_2f1(a + b, 1, a + 1)
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        x, a, b = self.args
+        return (
+            x ** (a - 1) * (1 - x) ** (b - 1) / CompleteBeta(a, b)
+            if argindex == 1
+            else super().fdiff(argindex)
+        )
+
+
+class StudentPhi(Special):
+    """T(x; ν), the cdf of Student's t with ν degrees of freedom."""
+
+    is_nonnegative = True
+
+    @classmethod
+    def eval(cls, x: Any, nu: Any) -> Any:
+        if nu == 1:
+            return sp.S.Half + sp.atan(x) / sp.pi
+        return Phi.eval(x)
+
+    @staticmethod
+    def ball(_: bool, x: acb, nu: acb) -> acb:
+        if not abs(x.imag) < abs(nu.sqrt()) / 2 and 0 in x.real:  # the cuts run along the imaginary axis
+            return UNDEFINED
+        half = acb(0.5)
+        if x.real < -1 or x.real > 1:
+            tail = BetaRatio.series(nu / (nu + x**2), nu / 2, half) / 2
+            return tail if x.real < 0 else 1 - tail
+        return half + x * (-(x**2) / nu).hypgeom_2f1(half, (nu + 1) / 2, 1.5) / (
+            nu.sqrt() * CompleteBeta.ball(False, nu / 2, half)
+        )
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        x, nu = self.args
+        slope = (1 + x**2 / nu) ** (-(nu + 1) / 2) / (sp.sqrt(nu) * CompleteBeta(nu / 2, sp.S.Half))
+        return slope if argindex == 1 else super().fdiff(argindex)
+
+
+class Power(Special):
+    """A power of a number that would be long to write out, and usually cancels."""
+
+    is_positive = True
+
+    @staticmethod
+    def ball(analytic: bool, base: acb, exponent: acb) -> acb:
+        return base.pow(exponent, analytic=analytic)
+
+    def notation(self) -> Any:
+        return sp.Pow(*self.args, evaluate=False)
+
+
+def power(base: Any, exponent: Any) -> Any:
+    """base^exponent, which is held as a `Power` if it is a long number."""
+    if (
+        base.is_Rational
+        and exponent.is_Rational
+        and base.p > 0
+        and abs(exponent) * (base.p * base.q).bit_length() > 64
+        and base != 1
+    ):
+        return Power(base, exponent) if exponent > 0 else 1 / Power(base, -exponent)
+    return base**exponent
+
+
+class Guarded(Special):
+    """A closed form whose terms cancel so far that `sympy.N` would lose the digits. It prints as itself."""
+
+    @staticmethod
+    def ball(_: bool, value: acb) -> acb:
+        return value
+
+    def notation(self) -> Any:
+        return self.args[0]
+
+
+class Bound(sp.Symbol):
+    """A variable of integration. It prints like the free symbol of its name, but is never taken for it."""
+
+
+def bound(variable: Any) -> Bound:
+    return Bound(variable.name, real=True)

@@ -1,0 +1,299 @@
+"""Results in the form that a textbook prints, by a few safe rules and never by `simplify`."""
+
+import math
+from collections import Counter
+from itertools import pairwise
+from operator import mul
+from typing import Any
+
+import sympy as sp
+from flint import fmpq, fmpz
+
+from symbayes.algebra.polynomials import ONE, linear
+from symbayes.algebra.special import (
+    HELD,
+    BetaRatio,
+    Choose,
+    CompleteBeta,
+    Digamma,
+    Factorial,
+    GammaP,
+    GammaQ,
+    Gammas,
+    Power,
+    StudentPhi,
+    hold,
+)
+from symbayes.core import limits
+from symbayes.core.numbers import fold, from_flint, to_flint
+from symbayes.notation import functions
+
+_RELEASED = {held: usual for usual, held in HELD.items()}
+_SHORT = 6  # terms or factors that are worth writing out
+_LARGEST = 400  # operations in an expression that is worth factoring
+
+
+def tidy(expr: Any) -> Any:
+    """`expr` with Γ, B and C reduced: numbers multiplied out, and Γ(a + 1)/Γ(a) as a."""
+    if expr.is_Atom or hasattr(expr, "enclose") or isinstance(expr, sp.Sum | sp.Product | sp.Integral):
+        return expr
+    if expr.is_Matrix:
+        return expr.applyfunc(tidy)
+    if isinstance(expr, sp.Expr) and any(_gamma_power(factor) for factor in sp.Mul.make_args(expr)):
+        return _reduce_gammas(sp.Mul.make_args(expr))
+    if expr.is_Mul and expr.has(Power):
+        return sp.Mul(*_reduce_powers(expr.args))
+    args = [tidy(arg) for arg in expr.args]
+    if isinstance(expr, Power):
+        return functions.power(*args)
+    if isinstance(expr, BetaRatio | GammaP | GammaQ | Digamma | StudentPhi):
+        return _elementary(expr.func(*args))
+    if isinstance(expr, sp.exp):
+        return _exponential(args[0])
+    return expr if all(new is old for new, old in zip(args, expr.args, strict=True)) else expr.func(*args)
+
+
+def neat(expr: Any) -> Any:
+    """`tidy`, and then the shortest of a few equal forms."""
+    if expr.is_Atom:
+        return expr
+    if expr.is_Matrix:
+        return expr.applyfunc(neat)
+    return _shortest(tidy(expr))
+
+
+def _gamma_power(factor: Any) -> tuple[Any, int] | None:
+    base, power = factor.as_base_exp() if factor.is_Pow else (factor, ONE)
+    return (base, power.p) if power.is_Integer and (isinstance(base, Gammas) or base.func in HELD) else None
+
+
+def _reduce_powers(factors: Any) -> list[Any]:
+    """Each factor tidied, with the held powers of one base cancelled first."""
+    rest, exponents = [], Counter()
+    for factor in factors:
+        held, times = factor.as_base_exp() if factor.is_Pow else (factor, ONE)
+        if isinstance(held, Power):
+            exponents[held.args[0]] += held.args[1] * times
+        else:
+            rest.append(tidy(factor))
+    return rest + [functions.power(base, exponent) for base, exponent in exponents.items()]
+
+
+def _reduce_gammas(factors: tuple[Any, ...]) -> Any:
+    rest, written, powers = _reduce_powers([f for f in factors if not _gamma_power(f)]), [], Counter()
+    for function, power in filter(None, map(_gamma_power, factors)):
+        function = hold(function)
+        function = function.func(*map(tidy, function.args))
+        if isinstance(function, Choose) and (
+            function.args[1] in (0, function.args[0]) or all(a.is_Integer for a in function.args)
+        ):
+            rest.append(
+                functions.binomial(*function.args) ** power if function.args[0] != function.args[1] else ONE
+            )
+            continue
+        written.append((function, power))
+        for argument, sign in function.gammas(*function.args):
+            powers[argument] += sign * power
+    rest += _cancel(powers)
+    for function, power in sorted(written, key=lambda pair: not isinstance(pair[0], Choose | CompleteBeta)):
+        wanted = Counter()
+        for argument, sign in function.gammas(*function.args):
+            wanted[argument] += sign * power
+        if function.free_symbols and all(powers[a] * n >= n * n for a, n in wanted.items()):
+            rest.append(_RELEASED[function.func](*function.args, evaluate=False) ** power)
+            powers.subtract(wanted)
+    whole = {a for f, _ in written if isinstance(f, Choose | Factorial) for a, _ in f.gammas(*f.args)}
+    rest += [
+        (functions.factorial(a - 1) if a in whole else functions.gamma(a)) ** n
+        for a, n in powers.items()
+        if n
+    ]
+    return sp.Mul(*rest)
+
+
+def _cancel(powers: Counter[Any]) -> list[Any]:
+    """Move Γ's whose arguments differ by whole numbers to one argument; returns the factors that come out."""
+    classes: dict[Any, list[Any]] = {}
+    for argument in [a for a, n in powers.items() if n and not (a.is_Integer and a <= 0)]:
+        number, rest = argument.as_coeff_Add()
+        classes.setdefault((rest, number % 1), []).append(argument)
+    factors = []
+    for (rest, fraction), arguments in classes.items():
+        if rest == 0:
+            arguments = list({*arguments, fraction or ONE})
+        arguments.sort(key=lambda argument: -argument.as_coeff_Add()[0])
+        mixed = len({powers[argument] > 0 for argument in arguments}) > 1
+        for high, low in pairwise(arguments):
+            if powers[high] and (rest == 0 or (mixed and high - low <= 2 * _SHORT)):
+                factors.append(_rising(low, int(high - low), powers[high]))
+                powers[low] += powers.pop(high)
+    if all(factor.is_Rational for factor in map(from_flint, factors)):
+        return [from_flint(math.prod(map(to_flint, factors), start=fmpq(1)))]
+    return [from_flint(factor) for factor in factors]
+
+
+def _rising(start: Any, count: int, power: int) -> Any:
+    """(start (start + 1) … (start + count − 1))^power"""
+    if not start.is_Rational:
+        return sp.Mul(*((start + k) ** power for k in range(count)))
+    limits.check_digits(abs(power) * count * math.log10(abs(start.p) + count * start.q) / 2)
+    top = (
+        fmpz(start.p).rising(count)
+        if start.q == 1
+        else fold(mul, (fmpz(start.p + k * start.q) for k in range(count)), 1)
+    )
+    return fmpq(top, fmpz(start.q) ** count) ** power
+
+
+def _exponential(exponent: Any) -> Any:
+    """exp(a log b + c) as bᵃ exp(c)."""
+    powers, rest = [], []
+    for term in sp.Add.make_args(exponent):
+        logs = [factor for factor in sp.Mul.make_args(term) if isinstance(factor, sp.log)]
+        if len(logs) == 1 and not (term / logs[0]).has(sp.log):
+            powers.append(logs[0].args[0] ** (term / logs[0]))
+        else:
+            rest.append(term)
+    return sp.Mul(*powers, sp.exp(sp.Add(*rest)))
+
+
+def _elementary(function: Any) -> Any:
+    """An incomplete Γ or B written out, where that makes it rational or short."""
+    match function, function.args:
+        case BetaRatio(), (x, a, b) if x.is_Rational and (a.is_Integer or b.is_Integer):
+            return (
+                _beta_ratio(x, a, b)
+                if b.is_Integer and (not a.is_Integer or b <= a)
+                else 1 - _beta_ratio(1 - x, b, a)
+            )
+        case BetaRatio(), (x, a, b) if b.is_Integer and b <= _SHORT and not x.free_symbols:
+            return _beta_ratio(x, a, b)
+        case GammaP() | GammaQ(), (a, x) if a.is_Integer and a <= _SHORT:
+            return written_out(function)
+        case StudentPhi(), (x, nu) if (
+            nu.is_even and nu <= 200 and (x**2).is_Rational and (x / sp.sqrt(nu + x**2)).is_Rational
+        ):
+            return _beta_ratio((1 + x / sp.sqrt(nu + x**2)) / 2, nu / 2, nu / 2)
+        case Digamma(), (x,) if x.is_Rational and x.q <= 2 and 0 < x < 1000:
+            return sp.digamma(x)
+    return function
+
+
+def _beta_ratio(x: Any, a: Any, b: Any) -> Any:
+    """I(x; a, b) = xᵃ Σ (a)ₖ (1 − x)ᵏ/k! over k < b, for whole b."""
+    if b > limits.DEGREE or (not a.is_Rational and b > _SHORT):
+        return BetaRatio(x, a, b)
+    shape, miss = (to_flint(a), to_flint(1 - x)) if a.is_Rational and x.is_Rational else (a, 1 - x)
+    total = miss**0
+    for k in range(int(b) - 1, 0, -1):
+        limits.check_time()
+        total = 1 + total * ((shape + k - 1) * miss / k)
+    return functions.power(x, a) * from_flint(total)
+
+
+def written_out(expr: Any) -> Any:
+    """`expr` with each incomplete Γ of whole shape as its finite Poisson sum."""
+
+    def as_sum(function: Any) -> Any:
+        a, x = function.args
+        upper = sp.exp(-x) * sp.Add(*(x**k / math.factorial(k) for k in range(a)))
+        return upper if isinstance(function, GammaQ) else 1 - upper
+
+    return expr.xreplace(
+        {f: as_sum(f) for f in expr.atoms(GammaP, GammaQ) if f.args[0].is_Integer and f.args[0] <= 1000}
+    )
+
+
+def _shortest(expr: Any) -> Any:
+    if (
+        expr.is_Atom
+        or hasattr(expr, "enclose")
+        or not isinstance(expr, sp.Expr)
+        or isinstance(expr, sp.Sum | sp.Product)
+    ):
+        return expr
+    if isinstance(expr, sp.Piecewise):
+        return expr
+    if not (expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer)):
+        args = [_shortest(arg) for arg in expr.args]
+        return expr if args == list(expr.args) else expr.func(*args)
+    return _rearranged(expr)
+
+
+def _rearranged(expr: Any) -> Any:
+    """The shortest form of a rational function of its atoms, each of which is made short first."""
+    atoms: dict[Any, Any] = {}
+    skeleton = _skeleton(expr, atoms)
+    restore = {dummy: atom for atom, dummy in atoms.items()}
+    if not skeleton.has(sp.Add) or _is_flat(skeleton) or _size(skeleton) > _LARGEST:
+        return _merged_powers(skeleton.xreplace(restore))
+    factored = sp.factor(skeleton)
+    forms = [skeleton, factored, _expanded_above(factored), _by_linear_symbols(factored)]
+    return _merged_powers(min(forms, key=_size).xreplace(restore))
+
+
+def _skeleton(expr: Any, atoms: dict[Any, Any]) -> Any:
+    if expr.is_Rational or expr.is_Symbol:
+        return expr
+    if expr.is_Add or expr.is_Mul:
+        return expr.func(*(_skeleton(arg, atoms) for arg in expr.args))
+    if expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= 2 * _SHORT:
+        return _skeleton(expr.base, atoms) ** expr.exp
+    atom = sp.Pow(_shortest(expr.base), expr.exp) if expr.is_Pow and expr.exp.is_Integer else _shortest(expr)
+    return atom if atom.is_Rational else atoms.setdefault(atom, sp.Dummy())
+
+
+def _is_flat(expr: Any) -> bool:
+    """A sum of multiples of symbols, or a product of powers of such sums, has no shorter form."""
+    bases = [factor.as_base_exp()[0] for factor in sp.Mul.make_args(expr)]
+    sums = [base for base in bases if base.is_Add]
+    distinct = len({frozenset(total.free_symbols) for total in sums}) == len(sums)
+    return distinct and all(
+        term.as_coeff_Mul()[1].is_Atom for base in bases for term in sp.Add.make_args(base)
+    )
+
+
+def _size(expr: Any) -> float:
+    """Roughly the ink that `expr` takes."""
+    if expr.is_Rational:
+        return 0 if abs(expr) == 1 else 1 + (expr.q != 1)
+    if expr.is_Mul:
+        return sum(map(_size, expr.args)) + 0.2 * any(arg.is_Add for arg in expr.args)
+    if expr.is_Add:
+        return sum(_size(term) or 1 for term in expr.args) + 0.5 * (len(expr.args) - 1)
+    if expr.is_Pow:
+        return (
+            _size(expr.base)
+            + (0.1 if expr.exp == -1 else 0.5)
+            + (abs(expr.exp) / 2 if expr.base.is_Add else 0)
+        )
+    return 1
+
+
+def _expanded_above(factored: Any) -> Any:
+    top, bottom = sp.fraction(factored)
+    return sp.expand(top) / bottom if _size(top) < 40 else factored
+
+
+def _by_linear_symbols(expr: Any) -> Any:
+    """Terms in symbols that only ever add are set apart: b + S/2 + κn(x̄ − μ)²/(2(κ + n))."""
+    apart = []
+    for symbol in sorted(expr.free_symbols, key=sp.default_sort_key):
+        line = linear(expr, symbol)
+        if line and _size(slope := sp.factor(line[1])) <= 2:
+            apart.append(slope * symbol)
+            expr = sp.factor(line[0])
+    return sp.Add(*apart, expr)
+
+
+def _merged_powers(expr: Any) -> Any:
+    """xᵃ xᵇ as one power, and likewise exponentials."""
+    if not expr.is_Mul:
+        return expr
+    exponents: dict[Any, list[Any]] = {}
+    for factor in expr.args:
+        base, exponent = (factor, ONE) if factor.is_Rational else factor.as_base_exp()
+        exponents.setdefault((base, base.is_Rational and exponent.is_Rational), []).append(exponent)
+    if len(exponents) == len(expr.args):
+        return expr
+    return sp.Mul(*(base ** _shortest(sp.Add(*parts)) for (base, _), parts in exponents.items()))

@@ -1,0 +1,1 @@
+"""Steps and derivations, and their layout as text, Markdown and LaTeX."""

@@ -1,0 +1,131 @@
+"""The steps of a worked solution. They hold SymPy objects, and are laid out only when asked."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+from typing import Any, Self
+
+import sympy as sp
+
+from symbayes.algebra.decimals import decimal
+from symbayes.core.errors import SymbayesError
+from symbayes.notation.display import Digits
+from symbayes.notation.plain import plain
+
+Words = tuple[Any, ...]  # text and mathematics, in turn
+
+
+def words(template: str, *mathematics: Any) -> Words:
+    """A sentence with mathematics in place of each {}. A string given for one stays text."""
+    return tuple(
+        part
+        for part in chain(*zip_longest(template.split("{}"), mathematics))
+        if part is not None and part != ""
+    )
+
+
+def listed(items: Iterable[Any], last: str = " and ") -> Words:
+    """a, b and c"""
+    items = list(items)
+    return words(", ".join(["{}"] * (len(items) - 1)) + (last if len(items) > 1 else "") + "{}", *items)
+
+
+@dataclass(frozen=True)
+class Step:
+    """`rule` is a stable name, such as `bayes-rule`; `reason` says why, for a reader."""
+
+    rule: str
+    reason: Words
+
+
+@dataclass(frozen=True)
+class Note(Step):
+    """A sentence."""
+
+
+@dataclass(frozen=True)
+class Line(Step):
+    """`left relation right`. With no `left`, it goes on from the line before.
+
+    `varying` holds the symbols in which a `∝` is meant.
+    """
+
+    left: Any | None
+    relation: str
+    right: Any
+    varying: tuple[Any, ...] = ()
+
+
+@dataclass(frozen=True)
+class Table(Step):
+    """Rows of values under a header, with an optional row of totals."""
+
+    header: tuple[Any, ...]
+    rows: tuple[tuple[Any, ...], ...]
+    footer: tuple[Any, ...] = ()
+
+
+def note(rule: str, template: str, *mathematics: Any) -> Note:
+    return Note(rule, words(template, *mathematics))
+
+
+class Chain:
+    """Builds lines that go on from each other, and leaves out any that would say nothing new."""
+
+    def __init__(self, left: Any, varying: Iterable[Any] = ()) -> None:
+        self.left, self.varying = left, tuple(varying)
+        self.lines: list[Line] = []
+
+    def __iter__(self) -> Iterator[Line]:
+        return iter(self.lines)
+
+    def then(self, relation: str, right: Any, rule: str, reason: str | Words = "") -> Self:
+        if plain(right) != plain(self.lines[-1].right if self.lines else self.left):
+            reason = words(reason) if isinstance(reason, str) else reason
+            self.lines.append(
+                Line(rule, reason, None if self.lines else self.left, relation, right, self.varying)
+            )
+        return self
+
+    def equals(self, right: Any, rule: str = "simplify", reason: str | Words = "") -> Self:
+        return self.then("=", right, rule, reason)
+
+    def concludes(self, value: Any, rule: str = "simplify", reason: str | Words = "") -> Self:
+        """End on a value, and on its decimals if they say more."""
+        self.equals(value, rule, reason)
+        digits = decimals(value)
+        if digits is not None:
+            is_exact = value.is_Rational and sp.Rational(digits.args[0].name) == value
+            self.then("=" if is_exact else "≈", digits, "decimal")
+        return self
+
+
+def decimals(value: Any) -> Any | None:
+    """The decimals of a number, a vector or a tuple, if it has any that can be certified."""
+    if isinstance(value, sp.Tuple | sp.MatrixBase):
+        parts = [decimals(part) or part for part in value]
+        if parts == list(value):
+            return None
+        return sp.Tuple(*parts) if isinstance(value, sp.Tuple) else sp.ImmutableMatrix(*value.shape, parts)
+    if (
+        not isinstance(value, sp.Expr)
+        or not value.is_number
+        or value.is_infinite
+        or (value.is_Integer and abs(value) < 10**9)
+    ):
+        return None
+    try:
+        return Digits(decimal(value))
+    except SymbayesError:
+        return None
+
+
+def blocks(steps: Iterable[Step]) -> list[Step | list[Line]]:
+    """The steps with each chain of lines gathered into a list."""
+    gathered: list[Any] = []
+    for step in steps:
+        if isinstance(step, Line) and step.left is None:
+            gathered[-1].append(step)
+        else:
+            gathered.append([step] if isinstance(step, Line) else step)
+    return gathered
