@@ -1,0 +1,1 @@
+"""Distributions, the kernels that they declare, and integration by matching those kernels."""

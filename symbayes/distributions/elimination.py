@@ -1,0 +1,100 @@
+"""Removing one variable from a sum of terms, by integrating or summing it out."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+from symbayes.algebra.balls import enclose, is_costly, tightening
+from symbayes.algebra.polynomials import depends
+from symbayes.algebra.ranges import ranges
+from symbayes.algebra.shapes import Shape
+from symbayes.algebra.signs import assuming, decide, require, varies
+from symbayes.algebra.special import Guarded
+from symbayes.algebra.terms import Region, Term, smooth
+from symbayes.algebra.tidy import neat
+from symbayes.core.errors import IntractableError, SymbayesError
+from symbayes.distributions.integrals import Total, closed_integral, numerical_integral
+from symbayes.distributions.sums import closed_sum, numerical_sum
+from symbayes.notation.unicode import pretty
+
+
+class Move(NamedTuple):
+    """One integral or sum that was done, as the working shows it."""
+
+    shape: Shape
+    total: Total
+
+
+def shapes(terms: Iterable[Term], x: Any, whole: bool) -> Iterator[tuple[Shape, Region]]:
+    """Each piece of each term as a shape in `x`, with the region of the other variables."""
+    for term in terms:
+        for piece in smooth(term, [x]):
+            for low, high, rest in ranges(piece.region, x, whole):
+                with assuming(rest):
+                    shape = Shape.of(piece.factors, x, low, high, whole)
+                if 0 not in shape.constant:
+                    yield shape, rest
+
+
+def total_of(shape: Shape, nested: bool = False) -> Total:
+    """`nested` allows a numerical integral that depends on other unknowns."""
+    if found := closed_sum(shape) if shape.whole else closed_integral(shape):
+        return found
+    others = {
+        s
+        for part in (*shape.factors, shape.low, shape.high)
+        for s in part.free_symbols - {shape.x}
+        if varies(s)
+    }
+    if (others and not nested) or any(
+        is_costly(factor) and depends(factor, [shape.x]) for factor in shape.factors
+    ):
+        names = " and ".join(sorted(map(pretty, {shape.x, *others})))
+        raise IntractableError(
+            f"the integral over {names} has no closed form, and only one unknown can be integrated numerically"
+        )
+    return numerical_sum(shape) if shape.whole else numerical_integral(shape)
+
+
+def eliminate(
+    terms: Iterable[Term], x: Any, whole: bool, log: list[Move] | None = None, nested: bool = False
+) -> list[Term]:
+    """The terms with `x` integrated out, or summed out if it is `whole`."""
+    found = []
+    with assuming(unknowns=[x]):
+        for shape, rest in shapes(terms, x, whole):
+            with assuming(rest):
+                total = total_of(shape, nested)
+            if log is not None:
+                log.append(Move(shape, total))
+            found += [Term((*shape.constant, *sp.Mul.make_args(addend)), rest) for addend in total.addends]
+    return found
+
+
+def value_of(terms: Iterable[Term]) -> Any:
+    """The sum of terms that have no unknowns left. What all of them ask of the constants becomes a condition."""
+    terms = [term for term in terms if all(decide(condition) is not False for condition in term.region)]
+    for condition in terms[0].region if terms else ():
+        if all(condition in term.region for term in terms):
+            require(condition, SymbayesError("impossible"))
+    cases = [(term.value, [c.relation() for c in term.region if not decide(c)]) for term in terms]
+    return sp.Add(
+        *(sp.Piecewise((value, sp.And(*when)), (0, True)) if when else value for value, when in cases)
+    )
+
+
+def finished(value: Any) -> Any:
+    """A result as it is handed over: neat, and sure to give its digits to `sympy.N`."""
+    value = neat(value)
+    if value.is_Matrix:
+        return value.applyfunc(finished)
+    if value.is_Atom or not value.is_number or value.is_infinite:
+        return value
+    if value.has(sp.nan, sp.zoo):
+        raise SymbayesError("this quantity is undefined")
+    if is_costly(value):
+        enclose(value, 64)
+    elif next(tightening(value, 200)).rel_accuracy_bits() < 64:
+        return sp.S.Zero if sp.expand(value) == 0 else Guarded(value)
+    return value

@@ -1,0 +1,107 @@
+"""The distribution that a sum of terms is proportional to, by its name where it has one."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+from symbayes.algebra.shapes import Shape
+from symbayes.algebra.signs import Inequality, assuming, decide
+from symbayes.algebra.terms import Term
+from symbayes.algebra.tidy import neat
+from symbayes.core.errors import SymbayesError
+from symbayes.distributions.compound import Mixture, Shifted, Truncated
+from symbayes.distributions.density import Density, Mass
+from symbayes.distributions.elimination import Move, finished, shapes, total_of, value_of
+from symbayes.distributions.families import Bernoulli, BetaBinomial, Binomial
+from symbayes.distributions.integrals import Total, by_kernel
+from symbayes.distributions.kernels import Match
+
+_MOST_COMPONENTS = 64
+
+
+class ImpossibleError(SymbayesError):
+    """The terms are zero everywhere."""
+
+
+class Named(NamedTuple):
+    """`pieces` are the shapes that the terms came to, with their integrals."""
+
+    law: Any
+    pieces: list[Move]
+
+    @property
+    def total(self) -> Any:
+        """The integral of the terms, not yet tidied."""
+        return sp.Add(*(sp.Mul(*shape.constant, total.value) for shape, total in self.pieces))
+
+
+def name(terms: Iterable[Term], x: Any, whole: bool) -> Named:
+    with assuming(unknowns=[x]):
+        pieces = [Move(shape, _total(shape)) for shape in _merged(terms, x, whole)]
+    if not pieces:
+        raise ImpossibleError("this has probability zero")
+    matches = [total.match for _, total in pieces if total.rule == "kernel" and total.match]
+    if len(matches) == len(pieces) == 1:
+        return Named(law_of(matches[0]), pieces)
+    constants = _relative([shape.constant for shape, _ in pieces])
+    weights = [neat(constant * total.value) for constant, (_, total) in zip(constants, pieces, strict=True)]
+    if len(matches) == len(pieces) <= _MOST_COMPONENTS and all(map(_is_weight, weights)):
+        shares = sp.Tuple(*(finished(weight / sp.Add(*weights)) for weight in weights))
+        return Named(Mixture.unchecked(shares, sp.Tuple(*map(law_of, matches))), pieces)
+    formulas = [
+        (neat(constant) * shape.kernel, shape.low, shape.high)
+        for constant, (shape, _) in zip(constants, pieces, strict=True)
+    ]
+    return Named((Mass if whole else Density).of_pieces(formulas, x, sp.Add(*weights)), pieces)
+
+
+def _total(shape: Shape) -> Total:
+    """A short sum would be added up term by term, and lose its name."""
+    with assuming(shape.region):
+        named = by_kernel(shape) if shape.whole else None
+    return named or total_of(shape)
+
+
+def law_of(found: Match) -> Any:
+    law = type(found.law).unchecked(*map(neat, found.law.args))
+    if isinstance(law, Binomial | BetaBinomial) and law.args[0] == 1:
+        law = Bernoulli.unchecked(law.mean())
+    if not found.is_whole:
+        law = Truncated.unchecked(law, found.low, found.high)
+    return law if (found.offset, found.scale) == (0, 1) else Shifted.unchecked(law, found.offset, found.scale)
+
+
+def _is_weight(weight: Any) -> bool:
+    return decide(Inequality(weight)) is not False
+
+
+def _merged(terms: Iterable[Term], x: Any, whole: bool) -> list[Shape]:
+    """One shape for each kernel and range, with the constants of its terms added up."""
+    groups: dict[Any, list[tuple[Shape, Any]]] = {}
+    for shape, rest in shapes(terms, x, whole):
+        parts = (shape.powers, shape.exponent, shape.gammas, shape.others)
+        groups.setdefault((shape.low, shape.high, *(frozenset(part.items()) for part in parts)), []).append(
+            (shape, rest)
+        )
+    everywhere = {rest for group in groups.values() for _, rest in group}
+    if len(everywhere) == 1:
+        value_of([Term((), everywhere.pop())])  # states what the constants must satisfy
+    merged = []
+    for group in groups.values():
+        shape = group[0][0]
+        if len(group) > 1 or everywhere:
+            shape = replace(shape, constant=[value_of([Term(tuple(s.constant), rest) for s, rest in group])])
+        merged.append(shape)
+    return merged
+
+
+def _relative(constants: list[list[Any]]) -> list[Any]:
+    """Each product of constants, less the factors that all of them have."""
+    remaining = [list(factors) for factors in constants]
+    for factor in list(remaining[0]):
+        if all(factor in factors for factors in remaining):
+            for factors in remaining:
+                factors.remove(factor)
+    return [sp.Mul(*factors) for factors in remaining]

@@ -1,0 +1,259 @@
+"""Modes, quantiles and highest-density intervals, found from a density with no formula for them."""
+
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, groupby, pairwise
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+from symbayes.algebra.polynomials import ZERO, linear
+from symbayes.algebra.roots import Root, in_order, rising_root, stretches
+from symbayes.algebra.signs import assuming, at_least, decide, holds, point_between, positive, require, sign
+from symbayes.algebra.special import Bound
+from symbayes.algebra.tails import T, Tail, distances, towards
+from symbayes.algebra.terms import between
+from symbayes.algebra.tidy import neat, tidy
+from symbayes.core.errors import IntractableError, SymbayesError
+from symbayes.core.limits import check_time
+from symbayes.notation.display import shortened
+from symbayes.notation.unicode import pretty
+
+
+class Slope(NamedTuple):
+    """A stretch on which the density, given by `formula` in `x`, rises (1), falls (−1) or is flat (0)."""
+
+    x: Any
+    low: Any
+    high: Any
+    direction: int
+    formula: Any
+
+    def height(self, end: Any) -> Any:
+        """The density as `x` approaches one end."""
+        if end.is_infinite:
+            return ZERO
+        value = tidy(self.formula.xreplace({self.x: end}))
+        if not value.has(sp.zoo, sp.nan, sp.oo):
+            return value
+        approach = self.formula.xreplace({self.x: towards(end, point_between(self.low, self.high))})
+        if (
+            not approach.free_symbols - {T}
+            and (limit := Tail(T, distances()[-1]).limit(approach)) is not None
+        ):
+            return limit
+        return ZERO if (end == self.low) == (self.direction > 0) else sp.oo
+
+
+def checked_level(level: Any) -> Any:
+    for condition in (positive(level), positive(1 - level)):
+        require(
+            condition,
+            SymbayesError(f"an interval's level must lie strictly between 0 and 1, not {pretty(level)}"),
+        )
+    return level
+
+
+def _edges(shapes: list[Any]) -> list[Any]:
+    return in_order({end for shape in shapes for end in (shape.low, shape.high)})
+
+
+def _slopes(law: Any) -> Iterator[Slope]:
+    shapes = law.shapes()
+    x = shapes[0].x
+    for low, high in pairwise(_edges(shapes)):
+        here = [
+            shape for shape in shapes if holds(at_least(low, shape.low)) and holds(at_least(shape.high, high))
+        ]
+        formula = sp.Add(*(sp.Mul(*shape.constant, shape.kernel) for shape in here))
+        slope = (
+            sp.Add(*(sp.cancel(f.diff(x) / f) for f in here[0].factors))
+            if len(here) == 1
+            else tidy(formula).diff(x)
+        )
+        with assuming([c._replace(strict=True) for c in between(x, low, high)], [x]):
+            found = [(low, high, 0)] if slope == 0 else stretches(slope, x, low, high)
+        yield from (Slope(x, *stretch, formula) for stretch in found)
+
+
+def greatest(heights: Iterable[tuple[Any, Any]]) -> list[Any]:
+    """The keys whose heights tie for the greatest."""
+    best: list[tuple[Any, Any]] = []
+    for key, height in heights:
+        gap = ZERO if not best or height == best[0][1] else neat(at_least(height, best[0][1]).expr)
+        side = sign(gap) if gap == 0 or sp.expand(gap) != 0 else 0
+        if side is None:
+            raise IntractableError(f"cannot tell whether {pretty(key)} or {pretty(best[0][0])} comes first")
+        best = [(key, height)] if side > 0 else [*best, (key, height)] if side == 0 else best
+    return list(dict.fromkeys(key for key, _ in best))
+
+
+def only_mode(modes: list[Any], of: Any) -> Any:
+    if len(modes) > 1:
+        raise SymbayesError(
+            f"{pretty(of)} has no single mode: {', '.join(map(pretty, shortened(modes)))} tie"
+        )
+    return modes[0]
+
+
+def modes(law: Any) -> list[Any]:
+    if law.discrete:
+        return _discrete_modes(law)
+    peaks = [
+        (slope, end)
+        for slope in _slopes(law)
+        for end, side in ((slope.low, -1), (slope.high, 1))
+        if slope.direction != -side
+    ]
+    if len({end for _, end in peaks}) == 1:
+        return [peaks[0][1]]
+    return greatest((end, slope.height(end)) for slope, end in peaks)
+
+
+def _discrete_modes(law: Any) -> list[Any]:
+    shapes, (low, high) = law.shapes(), law.support()
+    if len(shapes) == 1:  # the mass rises while p(x + 1)/p(x) exceeds 1
+        x, kernel = shapes[0].x, shapes[0].kernel
+        with assuming([at_least(x, low), at_least(high - 1, x)], [x]):
+            gain = neat(sp.powsimp(tidy(kernel.xreplace({x: x + 1}) / kernel))) - 1
+            top, bottom = sp.fraction(sp.together(gain))
+            line = linear(top * (sign(bottom) or 0), x)
+            if (side := sign(gain)) or (line and sign(line[1]) == -1):
+                return [high if side == 1 else low] if side else _around(neat(-line[0] / line[1]), low, high)
+    if law.free_symbols - {shapes[0].x} or low.is_infinite:
+        raise IntractableError(f"cannot find the mode of {pretty(law)}")
+    return greatest(_most_of_the_mass(law, lambda masses: max(masses, key=lambda mass: mass.evalf())))
+
+
+def _around(turn: Any, low: Any, high: Any) -> list[Any]:
+    """The modes of a mass function that rises up to `turn` and falls after it."""
+    if not turn.is_number:
+        return [sp.floor(turn + 1)]
+    return [k for k in ([turn, turn + 1] if turn.is_integer else [sp.ceiling(turn)]) if low <= k <= high] or [
+        low if turn < low else high
+    ]
+
+
+def _most_of_the_mass(law: Any, enough: Any) -> list[tuple[Any, Any]]:
+    """(value, mass) from the least value up, until less than `enough(masses)` is left beyond them."""
+    (low, high), found = law.support(), []
+    while True:
+        check_time()
+        start = low + len(found)
+        found += [
+            (k, law.pdf(k)) for k in map(sp.Integer, range(start, sp.Min(high, start + len(found) + 15) + 1))
+        ]
+        if found[-1][0] == high or holds(
+            positive(enough([mass for _, mass in found]) - law.sf(found[-1][0]))
+        ):
+            return found
+
+
+def quantile(law: Any, q: Any) -> Any:
+    if law.discrete:
+        return _discrete_quantile(law, q)
+    edges = list(law.support()) if law.parameters else _edges(law.shapes())
+    for low, high in pairwise(edges):
+        reached = True if high == edges[-1] else decide(at_least(law.cdf(high), q))
+        if reached is None:
+            break
+        if reached:
+            if high != edges[-1] and sp.expand(law.cdf(high) - q) == 0:
+                return high
+            x = law.variable()
+            with assuming([c._replace(strict=True) for c in between(x, low, high)]):
+                gap = law.mass_between(-sp.oo, x) - q
+            return rising_root(gap, x, low, high)
+    raise IntractableError(f"cannot tell on which piece of {pretty(law)} this quantile lies")
+
+
+def _discrete_quantile(law: Any, q: Any) -> Any:
+    def reaches(k: Any) -> bool:
+        check_time()
+        verdict = decide(at_least(law.cdf(k), q))
+        if verdict is None:
+            raise IntractableError(
+                f"cannot tell where the cumulative probability of {pretty(law)} reaches {pretty(q)}"
+            )
+        return verdict
+
+    low = law.support()[0]
+    below, step = sp.S.NegativeOne if low.is_infinite else low - 1, 1
+    while low.is_infinite and reaches(below):
+        below *= 2
+    while not reaches(below + step):
+        below, step = below + step, 2 * step
+    while step > 1:
+        step //= 2
+        below += 0 if reaches(below + step) else step
+    return below + 1
+
+
+def highest_density(law: Any, level: Any) -> tuple[Any, Any]:
+    """Both ends have one density, unless an end of the support cuts the interval short."""
+    if law.discrete:
+        return _most_probable_run(law, level)
+    sides = [
+        (direction, list(group))
+        for direction, group in groupby(_slopes(law), key=lambda slope: slope.direction)
+    ]
+    pattern, (low, high) = [direction for direction, _ in sides], law.support()
+    if pattern not in ([1], [-1], [1, -1]):
+        raise SymbayesError(
+            f"{pretty(law)} has no single peak, so its highest-density region need not be one interval"
+        )
+    if len(pattern) == 1:
+        return (low, law.quantile(level)) if pattern == [-1] else (law.quantile(1 - level), high)
+    if law.free_symbols - {sides[0][1][0].x} or any(
+        len({slope.formula for slope in group}) > 1 for _, group in sides
+    ):
+        raise IntractableError(f"cannot find the highest-density interval of {pretty(law)}")
+    (_, (rising, *_)), (_, (*_, falling)) = sides
+    peak, x = sides[0][1][-1].high, rising.x
+    left, right = rising.height(low), falling.height(high)
+    if left != 0 and holds(at_least(left, law.pdf(end := law.quantile(level)))):
+        return low, end
+    if right != 0 and holds(at_least(right, law.pdf(start := law.quantile(1 - level)))):
+        return start, high
+    # The end on the higher side is the unknown: every height there is met on the other side too.
+    a, b = Bound("a", real=True), Bound("b", real=True)
+    gap = rising.formula.xreplace({x: a}) - falling.formula.xreplace({x: b})
+    with assuming([c._replace(strict=True) for c in (*between(a, low, peak), *between(b, peak, high))]):
+        excess = law.mass_between(a, b) - level
+    if holds(at_least(left, right)):
+        partner = Root(gap, b, peak, high)
+        start = Root(-excess.xreplace({b: partner}), a, low, peak)
+        return start, partner.xreplace({a: start})
+    partner = Root(gap, a, low, peak)
+    end = Root(excess.xreplace({a: partner}), b, peak, high)
+    return partner.xreplace({b: end}), end
+
+
+def least_needed(masses: list[Any], level: Any) -> Any:
+    """The least of the greatest masses that together reach the level; 0 if all of them do not."""
+    ordered = sorted(masses, key=lambda mass: -mass.evalf(30))
+    return next(
+        (
+            mass
+            for mass, total in zip(ordered, accumulate(ordered), strict=True)
+            if holds(at_least(total, level))
+        ),
+        ZERO,
+    )
+
+
+def _most_probable_run(law: Any, level: Any) -> tuple[Any, Any]:
+    if law.free_symbols or law.support()[0].is_infinite:
+        raise IntractableError(f"cannot find the highest-density interval of {pretty(law)}")
+    found = _most_of_the_mass(law, lambda masses: least_needed(masses, level))
+    least = least_needed([mass for _, mass in found], level)
+    return as_run([value for value, _ in found], [holds(at_least(mass, least)) for _, mass in found], law)
+
+
+def as_run(values: list[Any], chosen: list[bool], law: Any) -> tuple[Any, Any]:
+    """The first and the last of the chosen values, which have to be neighbours."""
+    run = [value for value, taken in zip(values, chosen, strict=True) if taken]
+    if values.index(run[-1]) - values.index(run[0]) >= len(run):
+        raise SymbayesError(
+            f"the most probable values of {pretty(law)} make no interval: {', '.join(map(pretty, shortened(run)))}"
+        )
+    return run[0], run[-1]

@@ -1,0 +1,1 @@
+"""Problem files and tables, read into located values."""
