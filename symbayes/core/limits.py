@@ -13,6 +13,9 @@ DIGITS = 1_000_000  # in one exact number
 DEGREE = 20_000  # of a polynomial that is multiplied out
 CASES = 2_000_000  # rows of one table of discrete unknowns
 TERMS = 20_000  # kernels in one sum
+CELLS = 25_000_000  # in one table of data
+BYTES = 500_000_000  # in one file of data
+PLACES = 1_000  # decimal places of a number in a table
 SECONDS = 20  # for one question
 
 _deadline: ContextVar[float | None] = ContextVar("deadline", default=None)

@@ -1,0 +1,89 @@
+"""Delimited text, cut into cells. A cell is a pair of offsets, so that millions of them cost little."""
+
+import re
+
+import numpy as np
+
+from symbayes.core import limits
+
+NEWLINE, QUOTE, SPACE = b'\n" '
+_BLOCK = 1 << 18  # bytes scanned at a time, few enough to stay in the processor's cache
+
+Spans = tuple[np.ndarray, np.ndarray]  # where cells start, and where they end
+
+
+class Cells:
+    """The cells of UTF-8 text in which every row ends with a newline. Rows count from 0."""
+
+    def __init__(self, text: bytes, delimiter: str) -> None:
+        self.text, self.delimiter = text, delimiter
+        self.bytes = np.frombuffer(text, np.uint8)
+        # Cell i lies between edges i and i + 1.
+        self.edges, row_ends = self._separators()
+        self.first = np.concatenate(([0], row_ends[:-1]))
+        self.counts = row_ends - self.first
+
+    def _separators(self) -> tuple[np.ndarray, np.ndarray]:
+        found, ends_row, count = [np.array([-1], np.int32)], [np.array([False])], 0
+        for start in range(0, len(self.bytes), _BLOCK):
+            block = self.bytes[start : start + _BLOCK]
+            offsets = np.flatnonzero((block == NEWLINE) | (block == ord(self.delimiter)))
+            ends_row.append(block.take(offsets) == NEWLINE)
+            found.append(offsets.astype(np.int32) + start)
+            check_size(count := count + len(offsets))
+        edges, is_end = np.concatenate(found), np.concatenate(ends_row)
+        if QUOTE in self.text and (quoted := self._quoted(edges)).any():
+            edges, is_end = edges[~quoted], is_end[~quoted]
+        return edges, np.flatnonzero(is_end)
+
+    def _quoted(self, edges: np.ndarray) -> np.ndarray:
+        """Which separators lie within quotation marks. A mark inside a bare cell, as in 5", opens nothing."""
+        marks = np.flatnonzero(self.bytes == QUOTE)
+        if len(marks) % 2 == 0 and (edges.searchsorted(marks[::2]) == edges.searchsorted(marks[1::2])).all():
+            return np.zeros(len(edges), bool)
+        edge = re.escape(self.delimiter).encode() + rb"\n"
+        cell = re.compile(rb'(?<![^%b]) *"[^"]*+(?:""[^"]*+)*+" *(?=[%b])' % (edge, edge))
+        bounds = np.array([match.span() for match in cell.finditer(self.text)]).ravel()
+        return bounds.searchsorted(edges, side="right") % 2 == 1
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def row(self, row: int) -> list[str]:
+        edges = self.edges[self.first[row] :][: self.counts[row] + 1]
+        return self.strings((edges[:-1] + 1, edges[1:]))
+
+    def line(self, row: int) -> int:
+        """The line on which a row starts, counted from 1. A quoted cell may take several."""
+        return self.text.count(b"\n", 0, self.edges[self.first[row]] + 1) + 1
+
+    def spans(self, rows: np.ndarray, column: int) -> Spans:
+        """A row that stops short of the column has an empty cell there."""
+        cells, short = self.first.take(rows) + column, self.counts.take(rows) <= column
+        starts, ends = self.edges.take(cells, mode="clip") + 1, self.edges[1:].take(cells, mode="clip")
+        starts[short] = ends[short]
+        return starts, ends
+
+    def strings(self, spans: Spans) -> list[str]:
+        """Cells without their padding and quotation marks."""
+        text, (starts, ends) = self.text, spans
+        cells = (text[start:end].decode().strip() for start, end in zip(starts.data, ends.data, strict=True))
+        return [
+            cell[1:-1].replace('""', '"').strip() if len(cell) > 1 and cell[0] == '"' == cell[-1] else cell
+            for cell in cells
+        ]
+
+    def filled_rows(self) -> np.ndarray:
+        """All but the blank rows. A lone "" is not blank: it is how one column is saved with a gap."""
+        starts, ends = self.edges[self.first] + 1, self.edges[self.first + self.counts]
+        opening = self.bytes[starts]
+        opening = np.where(opening == QUOTE, self.bytes.take(starts + 1, mode="clip"), opening)
+        filled = (opening > QUOTE) & (opening < 127) & (opening != ord(self.delimiter))
+        for row in np.flatnonzero(~filled & (ends - starts >= self.counts)):
+            line = self.text[starts[row] : ends[row]].decode()
+            filled[row] = line == '""' or bool(line.replace(self.delimiter, "").replace('""', "").strip())
+        return np.flatnonzero(filled)
+
+
+def check_size(cells: int) -> None:
+    limits.at_most(cells, limits.CELLS, "the table has more than {} cells")

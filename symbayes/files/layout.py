@@ -1,0 +1,115 @@
+"""What the top of a file tells of its table: the delimiter, the header and the decimal mark."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+from symbayes.core.errors import Place, SymbayesError
+from symbayes.files.cells import Cells
+from symbayes.files.numerals import MISSING, decimal_mark, is_number
+
+_ROWS, _BYTES = 200, 1 << 16  # how much of the file is looked at
+_ONE_COLUMN = "\n"  # as a delimiter, it leaves each line whole
+
+Rows = dict[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    delimiter: str
+    header: int  # its row
+    mark: str
+
+
+def find_layout(text: bytes, delimiters: str) -> Layout:
+    """The delimiter is the one that gives most rows the same width, and the earliest of any that tie."""
+    end = len(text)
+    for end in range(_BYTES, len(text) + _BYTES, _BYTES):  # far enough for some rows, however wide
+        if text.count(b"\n", 0, end) > 20:
+            break
+    top = text[: text.rfind(b"\n", 0, end) + 1]
+    readings = {delimiter: _rows(top, delimiter) for delimiter in delimiters if delimiter.encode() in top}
+    delimiter = max(readings, key=lambda d: _regularity(readings[d]), default=_ONE_COLUMN)
+    if delimiter == _ONE_COLUMN or not _regularity(readings[delimiter]) or _is_one_column(top, delimiter):
+        delimiter, readings = _ONE_COLUMN, {_ONE_COLUMN: _rows(top, _ONE_COLUMN)}
+    rows = readings[delimiter]
+    if not rows:
+        raise SymbayesError("the table is empty")
+    header = _header(rows)
+    body = (cell for row, cells in rows.items() if row > header for cell in cells)
+    return Layout(delimiter, header, decimal_mark(body, usual="," if delimiter == ";" else "."))
+
+
+def _rows(text: bytes, delimiter: str) -> Rows:
+    cells = Cells(text, delimiter)
+    return {int(row): cells.row(row) for row in cells.filled_rows()[:_ROWS]}
+
+
+def _regularity(rows: Rows) -> int:
+    """How many rows have the commonest width, if the delimiter splits a fair share of them."""
+    widths = Counter(len(cells) for cells in rows.values() if len(cells) > 1)
+    last_is_split = bool(rows) and len(rows[max(rows)]) > 1
+    enough = 2 * widths.total() >= len(rows) or (last_is_split and widths.total() > 1)
+    return max(widths.values(), default=0) if enough else 0
+
+
+def _is_one_column(text: bytes, delimiter: str) -> bool:
+    """Whether the commas are all within numbers, as in 1,5 under a lone name."""
+    return delimiter == "," and all(
+        "," not in line or is_number(line) for (line,) in _rows(text, _ONE_COLUMN).values()
+    )
+
+
+def _header(rows: Rows) -> int:
+    """The first row that names the columns in use; what stands above it is a title."""
+    order = list(rows)
+    filled = Counter(column for cells in rows.values() for column, cell in enumerate(cells) if cell)
+    used = sorted(column for column, count in filled.items() if 2 * count > max(filled.values()))
+    needed = used[1:] or used or [0]  # an index column may have no name
+    several = len(filled) > 1 and max(sum(map(bool, cells)) for cells in rows.values()) > 1
+
+    def names_all(row: int) -> bool:
+        cells = rows[row]
+        is_title = several and len(used) == 1 and sum(map(bool, cells)) == 1
+        return len(cells) > needed[-1] and all(cells[column] for column in needed) and not is_title
+
+    at = next((i for i, row in enumerate(order) if names_all(row)), 0)
+    if len(used) <= 2:
+        at = _below_titles([rows[row] for row in order], at)
+    if not _is_data(rows[order[at]], [rows[row] for row in order[at + 1 :]]):
+        return order[at]
+    if at and sum(map(bool, rows[order[at - 1]])) > 1:  # a header with gaps, or one that is too short
+        return order[at - 1]
+    raise SymbayesError(
+        "the table starts with numbers; add a first row that names the columns", Place(line=order[at] + 1)
+    )
+
+
+def _below_titles(rows: list[list[str]], at: int) -> int:
+    """In a narrow table a title is as wide as the header, which is then the last row of words."""
+    for i in range(at + 1, min(at + 6, len(rows) - 1)):
+        is_words = not any(is_number(cell) or cell.casefold() in MISSING for cell in rows[i])
+        if is_words and all(any(map(is_number, cells)) for cells in rows[i + 1 :]):
+            return i if len(rows[i]) == 1 or _is_note(rows[at]) else at
+    return at
+
+
+def _is_note(cells: list[str]) -> bool:
+    return cells[0].endswith(":") or cells[0].startswith("#") or any(map(is_number, cells))
+
+
+def _is_data(cells: list[str], below: list[list[str]]) -> bool:
+    """Numbers may name columns if they count upwards, like years, and no word beside them recurs below."""
+    numbers = [cell for cell in cells if is_number(cell)]
+    if not numbers:
+        return False
+    under = [(cell, [row[i] for row in below if i < len(row)]) for i, cell in enumerate(cells) if cell]
+    words = [(cell, column) for cell, column in under if not is_number(cell)]
+    if any(
+        column and all(map(is_number, column)) and cell.casefold() not in MISSING for cell, column in words
+    ):
+        return False
+    counting = all(n.isdecimal() and len(n) < 10 for n in numbers) and all(
+        int(a) < int(b) for a, b in pairwise(numbers)
+    )
+    return not (counting and words) or any(cell in column for cell, column in words)
