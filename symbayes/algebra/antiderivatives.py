@@ -109,7 +109,7 @@ def by_parts(polynomial: list[Any], kernel: Shape) -> tuple[Any, Any] | None:
         *(p * b.diff(x) / b for b, p in kernel.powers.items()),
         *(c * f.diff(x) for f, c in kernel.exponent.items()),
     )
-    denominator = sp.Mul(*kernel.powers) * x ** (1 / x in kernel.exponent and 2 - (x in kernel.powers))
+    denominator = sp.Mul(*kernel.powers) * x ** (2 - (x in kernel.powers) if 1 / x in kernel.exponent else 0)
     numerator = coefficients(sp.expand(sp.Add(*(term * denominator for term in sp.Add.make_args(slope)))), x)
     below = coefficients(denominator, x)
     if numerator is None or below is None or (step := max(len(below) - 2, len(numerator) - 1)) > 1:

@@ -54,17 +54,24 @@ def as_sympy(column: Column) -> Column:
     return [from_flint(value) for value in column] if is_rational(column) else column
 
 
-def evaluate(expr: Any, columns: dict[Any, Column], size: int) -> Column:
-    """`expr` in each of `size` rows. A condition gives booleans."""
+def in_rationals(expr: Any, columns: dict[Any, Column], size: int) -> Column | None:
+    """`expr` in each of `size` rows, if it is rational in all of them."""
     try:
         return list(_rational(expr, columns, size))
     except (_NotRationalError, ZeroDivisionError):
-        used = {symbol: as_sympy(column) for symbol, column in columns.items() if expr.has(symbol)}
+        return None
+
+
+def evaluate(expr: Any, columns: dict[Any, Column], size: int) -> Column:
+    """`expr` in each of `size` rows. A condition gives booleans."""
+    if (found := in_rationals(expr, columns, size)) is not None:
+        return found
+    used = {symbol: as_sympy(column) for symbol, column in columns.items() if expr.has(symbol)}
     values = []
     for row in range(size):
         limits.check_time()
         values.append(tidy(expr.xreplace({symbol: column[row] for symbol, column in used.items()})))
-    return as_column(values)
+    return as_column(values) if isinstance(expr, sp.Expr) else values
 
 
 def _rational(expr: Any, columns: dict[Any, Column], size: int) -> Any:

@@ -30,7 +30,8 @@ def negative_point(expr: Any, region: Region = ()) -> dict[Any, Any] | None:
     """
     symbols = sorted(expr.free_symbols, key=sp.default_sort_key)
     facts = (*region, *known_facts())
-    if len(symbols) == 1 and not symbols[0].is_integer:
+    tied = any(len(fact.expr.free_symbols) > 1 and fact.expr.has(*symbols) for fact in facts)
+    if len(symbols) == 1 and not symbols[0].is_integer and not tied:
         own = tuple(fact for fact in facts if fact.expr.free_symbols == set(symbols))
         with assuming(unknowns=symbols):
             pieces = [
@@ -42,9 +43,10 @@ def negative_point(expr: Any, region: Region = ()) -> dict[Any, Any] | None:
             filter(None, (_search(formula, symbols[0], low, high) for formula, (low, high, _) in pieces)),
             None,
         )
-    symbols = sorted(
-        {*symbols, *(s for fact in region for s in fact.expr.free_symbols)}, key=sp.default_sort_key
-    )
+    linked = set(symbols)
+    for _ in facts:
+        linked.update(*(fact.expr.free_symbols for fact in facts if fact.expr.has(*linked)))
+    symbols = sorted(linked, key=sp.default_sort_key)
     for values in islice(product(*(_samples(symbol, facts) for symbol in symbols)), _GRID):
         point = dict(zip(symbols, values, strict=True))
         if all(_allows(fact.at(point)) for fact in facts) and _is_negative(expr, point):

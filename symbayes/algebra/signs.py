@@ -91,9 +91,9 @@ def assuming(facts: Iterable[Inequality] = (), unknowns: Iterable[Any] = ()) -> 
     return _using(replace(ledger, facts=(*ledger.facts, *facts), unknowns=ledger.unknowns.union(unknowns)))
 
 
-def recording() -> Any:
-    """Collect, in the list that this yields, the conditions required inside and none from outside."""
-    return _using(_Ledger(known_facts(), _current().unknowns))
+def recording(unknowns: Iterable[Any] = ()) -> Any:
+    """Collect, in the list that this yields, the conditions required inside. Only `unknowns` vary there."""
+    return _using(_Ledger(known_facts(), frozenset(unknowns)))
 
 
 def known_facts() -> tuple[Inequality, ...]:
@@ -154,6 +154,15 @@ def _by_form(expr: Any, strict: bool, facts: tuple[Inequality, ...], depth: int)
     def proves(part: Any, strict: bool) -> bool:
         return _proves(part, strict, facts, depth)
 
+    def is_below_zero(part: Any) -> bool:
+        if part.is_Pow and not part.is_number:
+            return bool(part.exp.is_odd) and is_below_zero(part.base)
+        if isinstance(part, sp.log):
+            return proves(1 - part.args[0], strict)
+        if part.is_Symbol and -part == expr:
+            return bool(part.is_negative if strict else part.is_nonpositive)
+        return (part.is_number or part.is_Add or part.is_Symbol) and proves(-part, strict)
+
     if expr.is_Add:
         return all(proves(term, False) for term in expr.args) and (
             not strict or any(proves(t, True) for t in expr.args)
@@ -162,13 +171,13 @@ def _by_form(expr: Any, strict: bool, facts: tuple[Inequality, ...], depth: int)
         flips = 0
         for factor in expr.args:
             if not proves(factor, strict):
-                if not (factor.is_Number or not factor.is_Symbol or facts) or not proves(-factor, strict):
+                if not is_below_zero(factor):
                     return False
                 flips += 1
         return flips % 2 == 0
     if expr.is_Pow:
         even = expr.exp.is_Integer and expr.exp.is_even
-        return (even and not strict) or proves(expr.base, strict) or bool(even and proves(-expr.base, True))
+        return (even and not strict) or proves(expr.base, strict) or bool(even and is_below_zero(expr.base))
     if isinstance(expr, Gammas):
         return all(proves(argument, True) for argument, _ in expr.gammas(*expr.args))
     if isinstance(expr, sp.log):

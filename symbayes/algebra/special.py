@@ -10,6 +10,7 @@ import sympy as sp
 from flint import acb, arb
 
 from symbayes.algebra.balls import UNDEFINED, Certified
+from symbayes.notation.display import applied
 
 
 class Special(Certified, sp.Function):
@@ -260,6 +261,16 @@ class Guarded(Special):
 
     def notation(self) -> Any:
         return self.args[0]
+
+
+class Atom(sp.Function):
+    """Dirac's δ(g): all the weight lies where g is zero."""
+
+    is_commutative = True
+    is_nonnegative = True
+
+    def notation(self) -> Any:
+        return applied("delta", self.args[0])
 
 
 class Bound(sp.Symbol):

@@ -14,7 +14,7 @@ from symbayes.notation.unicode import pretty
 
 Region = tuple[Inequality, ...]
 
-_KINKS = (sp.Abs, sp.Min, sp.Max, sp.Piecewise)
+KINKS = (sp.Abs, sp.Min, sp.Max, sp.Piecewise)
 
 
 class Term(NamedTuple):
@@ -79,6 +79,11 @@ def between(x: Any, low: Any, high: Any) -> Region:
     return tuple(at_least(a, b) for a, b in ((x, low), (high, x)) if a != sp.oo and b != -sp.oo)
 
 
+def inside(x: Any, low: Any, high: Any) -> Region:
+    """low < x < high"""
+    return tuple(condition._replace(strict=True) for condition in between(x, low, high))
+
+
 def regions(event: Any, happens: bool = True) -> list[Region]:
     """Disjoint regions that make up an event, or its complement."""
     if event in (sp.true, sp.false):
@@ -136,7 +141,7 @@ def smooth(term: Term, variables: Collection[Any]) -> list[Term]:
 
 def _kinks(expr: Any) -> Iterable[Any]:
     """Outermost first, and never inside an integral."""
-    if isinstance(expr, _KINKS):
+    if isinstance(expr, KINKS):
         yield expr
     elif not hasattr(expr, "enclose"):
         for arg in expr.args:

@@ -6,6 +6,10 @@ import sympy as sp
 class Label(sp.Symbol):
     """A value that equals only itself. It prints as its text, and compares equal to that text."""
 
+    @property
+    def free_symbols(self) -> set[sp.Basic]:
+        return set()
+
     def _eval_Eq(self, other: sp.Basic) -> sp.Basic | None:
         if isinstance(other, Label) or other.is_number:
             return sp.true if self == other else sp.false

@@ -17,6 +17,7 @@ CELLS = 25_000_000  # in one table of data
 BYTES = 500_000_000  # in one file of data
 PLACES = 1_000  # decimal places of a number in a table
 SECONDS = 20  # for one question
+PROBLEM_BYTES = 20_000_000  # of a problem file
 
 _deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
 

@@ -26,6 +26,7 @@ class Distribution(sp.Basic):
     parameters: ClassVar[tuple[Parameter, ...]] = ()
     nicknames: ClassVar[tuple[str, ...]] = ()
     topic: ClassVar[str | None] = None  # the convention that decides what the positional form means
+    meaning: ClassVar[str] = ""  # what its signature leaves unsaid
     discrete: bool = False
 
     def __new__(cls, *positional: Any, **named: Any) -> Any:
@@ -97,6 +98,10 @@ class Distribution(sp.Basic):
     @classmethod
     def signature(cls, style: conventions.Conventions = conventions.DEFAULTS) -> str:
         return f"{cls.title()}({', '.join(cls.keywords(style))})"
+
+    @classmethod
+    def convention(cls, style: conventions.Conventions) -> str:
+        return f"{cls.signature(style)} {cls.meaning}".strip()
 
     @classmethod
     def in_letters(cls) -> Self:

@@ -26,15 +26,15 @@ class _Compound(Univariate):
 
     @property
     def discrete(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
-        return self.parts[0].discrete
+        return all(part.discrete for part in self.parts)
 
     def check_form(self) -> None:
-        if not all(isinstance(part, Univariate) and not isinstance(part, Finite) for part in self.parts):
-            raise SymbayesError(f"{self.title()} needs named distributions of one number, or densities")
-        if len({part.discrete for part in self.parts}) > 1:
-            raise SymbayesError(
-                "a mixture cannot be both discrete and continuous; give each case its own branch"
-            )
+        if not all(
+            isinstance(part, Univariate) and not getattr(part, "has_labels", False) for part in self.parts
+        ):
+            raise SymbayesError(f"{self.title()} needs distributions of one number")
+        if len({part.discrete for part in self.parts if not isinstance(part, Finite)}) > 1:
+            raise SymbayesError("a mixture cannot have both counts and densities for its components")
         super().check_form()
 
     def slots(self) -> Iterator[tuple[str, Any, Domain]]:
@@ -55,6 +55,12 @@ class Mixture(_Compound):
             [(weight, law) for law, weight in pairs.items()] if isinstance(pairs, Mapping) else list(pairs)
         )
         weights = as_probabilities([exact(weight) for weight, _ in pairs])
+        pairs = [(weight, law if isinstance(law, Univariate) else Finite([law])) for weight, law in pairs]
+        if all(isinstance(law, Finite) for _, law in pairs):
+            table: dict[Any, Any] = {}
+            for weight, (_, law) in zip(weights, pairs, strict=True):
+                table |= {value: table.get(value, 0) + weight * p for value, p in law.table.items()}
+            return Finite(table)
         return cls.rebuilt(conventions.active(), sp.Tuple(*weights), sp.Tuple(*(law for _, law in pairs)))
 
     @property
@@ -77,10 +83,14 @@ class Mixture(_Compound):
         return sp.Min(*lows), sp.Max(*highs)
 
     def terms(self, x: Any) -> list[Term]:
+        each = (
+            part.atoms_at(x, self.discrete) if isinstance(part, Finite) else part.terms(x)
+            for part in self.parts
+        )
         return [
             Term((weight,)).times(term)
-            for weight, part in zip(self.weights, self.parts, strict=True)
-            for term in part.terms(x)
+            for weight, terms in zip(self.weights, each, strict=True)
+            for term in terms
         ]
 
     def _weighted(self, quantity: Any) -> Any:
@@ -90,6 +100,9 @@ class Mixture(_Compound):
 
     def mass_between(self, low: Any, high: Any) -> Any:
         return self._weighted(lambda part: part.mass_between(low, high))
+
+    def sf(self, x: Any) -> Any:
+        return finished(self._weighted(lambda part: part.sf(x)))
 
     def mean(self) -> Any:
         return finished(self._weighted(lambda part: part.mean()))
@@ -105,6 +118,12 @@ class Truncated(_Compound):
     """A distribution, given that it lies between `low` and `high`, both included."""
 
     def __new__(cls, law: Any, low: Any = -sp.oo, high: Any = sp.oo) -> Any:
+        if (
+            isinstance(law, Finite)
+            and not law.has_labels
+            and (kept := law.mass_between(exact(low), exact(high)))
+        ):
+            return Finite({v: p / kept for v, p in law.table.items() if exact(low) <= v <= exact(high)})
         return cls.rebuilt(conventions.active(), law, exact(low), exact(high))
 
     def constraints(self) -> list[tuple[Inequality, str]]:
@@ -137,7 +156,7 @@ class Truncated(_Compound):
         return self.parts[0].mass_between(self.support()[0], x) / self.kept
 
     def upper_tail(self, x: Any) -> Any:
-        return self.parts[0].mass_between(x + self.discrete, self.support()[1]) / self.kept
+        return self.parts[0].mass_between(x + int(self.discrete), self.support()[1]) / self.kept
 
     def notation(self) -> Any:
         return applied("Truncated", *self.args)

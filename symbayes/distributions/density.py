@@ -110,3 +110,13 @@ class Mass(Density):
     """`Mass(1 / n**2, n, 1, oo)` is proportional to 1/n² on the whole numbers from 1."""
 
     discrete = True
+
+
+class Jeffreys(Univariate):
+    """Stands for Jeffreys' prior in a model, which derives it from the Fisher information of the draws."""
+
+    def support(self) -> tuple[Any, Any]:
+        return -sp.oo, sp.oo
+
+    def density(self, x: Any) -> Any:
+        raise SymbayesError("Jeffreys() has a density only inside a model, as the whole prior of a parameter")

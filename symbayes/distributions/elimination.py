@@ -8,10 +8,11 @@ import sympy as sp
 from symbayes.algebra.balls import enclose, is_costly, tightening
 from symbayes.algebra.polynomials import depends
 from symbayes.algebra.ranges import ranges
+from symbayes.algebra.roots import solutions
 from symbayes.algebra.shapes import Shape
-from symbayes.algebra.signs import assuming, decide, require, varies
-from symbayes.algebra.special import Guarded
-from symbayes.algebra.terms import Region, Term, smooth
+from symbayes.algebra.signs import assuming, decide, require, sign, varies
+from symbayes.algebra.special import Atom, Guarded
+from symbayes.algebra.terms import Region, Term, smooth, substitute
 from symbayes.algebra.tidy import neat
 from symbayes.core.errors import IntractableError, SymbayesError
 from symbayes.distributions.integrals import Total, closed_integral, numerical_integral
@@ -24,11 +25,14 @@ class Move(NamedTuple):
 
     shape: Shape
     total: Total
+    rest: Region = ()  # where the other variables lie
 
 
 def shapes(terms: Iterable[Term], x: Any, whole: bool) -> Iterator[tuple[Shape, Region]]:
     """Each piece of each term as a shape in `x`, with the region of the other variables."""
     for term in terms:
+        if atom_in(term, x):
+            raise IntractableError(f"{pretty(x)} has weight on single points, so it has no density")
         for piece in smooth(term, [x]):
             for low, high, rest in ranges(piece.region, x, whole):
                 with assuming(rest):
@@ -63,12 +67,42 @@ def eliminate(
     """The terms with `x` integrated out, or summed out if it is `whole`."""
     found = []
     with assuming(unknowns=[x]):
-        for shape, rest in shapes(terms, x, whole):
+        spread = []
+        for term in terms:
+            atom = atom_in(term, x)
+            spread += [] if atom else [term]
+            found += _at_atom(term, atom, x, whole) if atom else []
+        for shape, rest in shapes(spread, x, whole):
             with assuming(rest):
                 total = total_of(shape, nested)
             if log is not None:
-                log.append(Move(shape, total))
+                log.append(Move(shape, total, rest))
             found += [Term((*shape.constant, *sp.Mul.make_args(addend)), rest) for addend in total.addends]
+    return found
+
+
+def atom_in(term: Term, x: Any) -> Any | None:
+    return next(
+        (factor for factor in term.factors if isinstance(factor, Atom) and depends(factor, [x])), None
+    )
+
+
+def _at_atom(term: Term, atom: Any, x: Any, whole: bool) -> list[Term]:
+    """∫ δ(g(x)) f(x) dx is the sum of f/|g′| over the zeros of g."""
+    found = []
+    rest = Term(tuple(factor for factor in term.factors if factor is not atom), term.region)
+    for piece in smooth(Term((atom,), term.region), [x]):
+        gap = piece.factors[0].args[0]
+        with assuming(piece.region):
+            points, slope = None if whole else solutions(gap, x), sp.together(gap.diff(x))
+            size = slope * side if (side := sign(slope)) else sp.Abs(slope)
+        if points is None:
+            raise IntractableError(f"cannot solve {pretty(gap)} = 0 for {pretty(x)}")
+        found += [
+            t
+            for point in points
+            for t in substitute([Term((*rest.factors, 1 / size), piece.region)], {x: point})
+        ]
     return found
 
 

@@ -8,19 +8,22 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra import columns
+from symbayes.algebra.extrema import greatest
+from symbayes.algebra.roots import in_order
 from symbayes.algebra.signs import Inequality, at_least, decide, holds
-from symbayes.algebra.terms import Term
+from symbayes.algebra.special import Atom
+from symbayes.algebra.terms import Term, between
 from symbayes.core.errors import IntractableError, SymbayesError
 from symbayes.core.labels import Label
 from symbayes.core.numbers import exact, from_flint
 from symbayes.distributions import conventions, summaries
 from symbayes.distributions.elimination import finished
-from symbayes.distributions.parameters import PROBABILITY, Domain, Parameter, vector_of
+from symbayes.distributions.parameters import NONNEGATIVE, PROBABILITY, Domain, Parameter, vector_of
 from symbayes.distributions.univariate import Univariate
 from symbayes.notation.display import Braced, Keyed, Listing, applied
 from symbayes.notation.unicode import pretty
 
-SHARES = vector_of(PROBABILITY)
+SHARES = vector_of(NONNEGATIVE)  # that they sum to 1 is a constraint
 
 
 def as_value(value: Any) -> Any:
@@ -86,7 +89,7 @@ class Finite(Univariate):
         if self.has_labels:
             raise SymbayesError(f"this needs numbers, and {pretty(self)} has labels")
         return (
-            summaries.in_order(self.table)
+            in_order(self.table)
             if not all(v.is_Rational for v in self.table)
             else sorted(self.table, key=columns.to_flint)
         )
@@ -101,7 +104,15 @@ class Finite(Univariate):
         return sp.Mul(*(p ** sp.KroneckerDelta(x, value) for value, p in self.table.items()))
 
     def terms(self, x: Any) -> list[Term]:
+        if any(value.free_symbols for value in self.table):
+            return self.atoms_at(x, whole=True)
         return [Term(sp.Mul.make_args(self.density(x)))]
+
+    def atoms_at(self, x: Any, whole: bool) -> list[Term]:
+        """The terms for a variable that is summed over whole numbers, or integrated."""
+        return [
+            Term((p,), between(x, v, v)) if whole else Term((p, Atom(x - v))) for v, p in self.table.items()
+        ]
 
     def pdf(self, x: Any) -> Any:
         return self.density(as_value(x))
@@ -128,7 +139,7 @@ class Finite(Univariate):
         return self.cdf(high) - self._mass(lambda value: at_least(low, value, strict=True))
 
     def mode(self) -> Any:
-        return summaries.only_mode(summaries.greatest(self.table.items()), self)
+        return summaries.only_mode(greatest(self.table.items()), self)
 
     def quantile_formula(self, q: Any) -> Any:
         values = self._numbers()

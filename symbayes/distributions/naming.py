@@ -13,8 +13,9 @@ from symbayes.algebra.tidy import neat
 from symbayes.core.errors import SymbayesError
 from symbayes.distributions.compound import Mixture, Shifted, Truncated
 from symbayes.distributions.density import Density, Mass
-from symbayes.distributions.elimination import Move, finished, shapes, total_of, value_of
+from symbayes.distributions.elimination import Move, atom_in, eliminate, finished, shapes, total_of, value_of
 from symbayes.distributions.families import Bernoulli, BetaBinomial, Binomial
+from symbayes.distributions.finite import Finite
 from symbayes.distributions.integrals import Total, by_kernel
 from symbayes.distributions.kernels import Match
 
@@ -34,27 +35,46 @@ class Named(NamedTuple):
     @property
     def total(self) -> Any:
         """The integral of the terms, not yet tidied."""
-        return sp.Add(*(sp.Mul(*shape.constant, total.value) for shape, total in self.pieces))
+        return sp.Add(*(sp.Mul(*shape.constant, total.value) for shape, total, _ in self.pieces))
 
 
-def name(terms: Iterable[Term], x: Any, whole: bool) -> Named:
+def name(terms: list[Term], x: Any, whole: bool) -> Named:
+    if any(atom_in(term, x) for term in terms):
+        return _with_atoms(terms, x)
     with assuming(unknowns=[x]):
         pieces = [Move(shape, _total(shape)) for shape in _merged(terms, x, whole)]
     if not pieces:
         raise ImpossibleError("this has probability zero")
-    matches = [total.match for _, total in pieces if total.rule == "kernel" and total.match]
+    matches = [total.match for _, total, _ in pieces if total.rule == "kernel" and total.match]
     if len(matches) == len(pieces) == 1:
         return Named(law_of(matches[0]), pieces)
-    constants = _relative([shape.constant for shape, _ in pieces])
-    weights = [neat(constant * total.value) for constant, (_, total) in zip(constants, pieces, strict=True)]
+    constants = without_common([shape.constant for shape, _, _ in pieces])
+    weights = [
+        neat(constant * total.value) for constant, (_, total, _) in zip(constants, pieces, strict=True)
+    ]
     if len(matches) == len(pieces) <= _MOST_COMPONENTS and all(map(_is_weight, weights)):
         shares = sp.Tuple(*(finished(weight / sp.Add(*weights)) for weight in weights))
         return Named(Mixture.unchecked(shares, sp.Tuple(*map(law_of, matches))), pieces)
     formulas = [
         (neat(constant) * shape.kernel, shape.low, shape.high)
-        for constant, (shape, _) in zip(constants, pieces, strict=True)
+        for constant, (shape, _, _) in zip(constants, pieces, strict=True)
     ]
     return Named((Mass if whole else Density).of_pieces(formulas, x, sp.Add(*weights)), pieces)
+
+
+def _with_atoms(terms: list[Term], x: Any) -> Named:
+    """A mixture of single points and of whatever the other terms come to."""
+    weights: dict[Any, Any] = {}
+    for term in terms:
+        if atom := atom_in(term, x):
+            point = Finite([neat(x - atom.args[0] / atom.args[0].coeff(x))])
+            weights[point] = weights.get(point, 0) + value_of(eliminate([term], x, whole=False))
+    pieces = []
+    if spread := [term for term in terms if not atom_in(term, x)]:
+        law, pieces = named = name(spread, x, whole=False)
+        weights[law] = named.total
+    shares = sp.Tuple(*(finished(weight / sp.Add(*weights.values())) for weight in weights.values()))
+    return Named(Mixture.unchecked(shares, sp.Tuple(*weights)), pieces)
 
 
 def _total(shape: Shape) -> Total:
@@ -97,7 +117,7 @@ def _merged(terms: Iterable[Term], x: Any, whole: bool) -> list[Shape]:
     return merged
 
 
-def _relative(constants: list[list[Any]]) -> list[Any]:
+def without_common(constants: list[list[Any]]) -> list[Any]:
     """Each product of constants, less the factors that all of them have."""
     remaining = [list(factors) for factors in constants]
     for factor in list(remaining[0]):

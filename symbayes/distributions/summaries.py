@@ -1,47 +1,21 @@
 """Modes, quantiles and highest-density intervals, found from a density with no formula for them."""
 
-from collections.abc import Iterable, Iterator
 from itertools import accumulate, groupby, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import sympy as sp
 
+from symbayes.algebra.extrema import Slope, edges_of, greatest, highest_points, slopes
 from symbayes.algebra.polynomials import ZERO, linear
-from symbayes.algebra.roots import Root, in_order, rising_root, stretches
-from symbayes.algebra.signs import assuming, at_least, decide, holds, point_between, positive, require, sign
+from symbayes.algebra.roots import Root, rising_root
+from symbayes.algebra.signs import assuming, at_least, decide, holds, positive, require, sign
 from symbayes.algebra.special import Bound
-from symbayes.algebra.tails import T, Tail, distances, towards
-from symbayes.algebra.terms import between
+from symbayes.algebra.terms import inside
 from symbayes.algebra.tidy import neat, tidy
 from symbayes.core.errors import IntractableError, SymbayesError
 from symbayes.core.limits import check_time
 from symbayes.notation.display import shortened
 from symbayes.notation.unicode import pretty
-
-
-class Slope(NamedTuple):
-    """A stretch on which the density, given by `formula` in `x`, rises (1), falls (−1) or is flat (0)."""
-
-    x: Any
-    low: Any
-    high: Any
-    direction: int
-    formula: Any
-
-    def height(self, end: Any) -> Any:
-        """The density as `x` approaches one end."""
-        if end.is_infinite:
-            return ZERO
-        value = tidy(self.formula.xreplace({self.x: end}))
-        if not value.has(sp.zoo, sp.nan, sp.oo):
-            return value
-        approach = self.formula.xreplace({self.x: towards(end, point_between(self.low, self.high))})
-        if (
-            not approach.free_symbols - {T}
-            and (limit := Tail(T, distances()[-1]).limit(approach)) is not None
-        ):
-            return limit
-        return ZERO if (end == self.low) == (self.direction > 0) else sp.oo
 
 
 def checked_level(level: Any) -> Any:
@@ -53,38 +27,9 @@ def checked_level(level: Any) -> Any:
     return level
 
 
-def _edges(shapes: list[Any]) -> list[Any]:
-    return in_order({end for shape in shapes for end in (shape.low, shape.high)})
-
-
-def _slopes(law: Any) -> Iterator[Slope]:
+def _slopes(law: Any) -> list[Slope]:
     shapes = law.shapes()
-    x = shapes[0].x
-    for low, high in pairwise(_edges(shapes)):
-        here = [
-            shape for shape in shapes if holds(at_least(low, shape.low)) and holds(at_least(shape.high, high))
-        ]
-        formula = sp.Add(*(sp.Mul(*shape.constant, shape.kernel) for shape in here))
-        slope = (
-            sp.Add(*(sp.cancel(f.diff(x) / f) for f in here[0].factors))
-            if len(here) == 1
-            else tidy(formula).diff(x)
-        )
-        with assuming([c._replace(strict=True) for c in between(x, low, high)], [x]):
-            found = [(low, high, 0)] if slope == 0 else stretches(slope, x, low, high)
-        yield from (Slope(x, *stretch, formula) for stretch in found)
-
-
-def greatest(heights: Iterable[tuple[Any, Any]]) -> list[Any]:
-    """The keys whose heights tie for the greatest."""
-    best: list[tuple[Any, Any]] = []
-    for key, height in heights:
-        gap = ZERO if not best or height == best[0][1] else neat(at_least(height, best[0][1]).expr)
-        side = sign(gap) if gap == 0 or sp.expand(gap) != 0 else 0
-        if side is None:
-            raise IntractableError(f"cannot tell whether {pretty(key)} or {pretty(best[0][0])} comes first")
-        best = [(key, height)] if side > 0 else [*best, (key, height)] if side == 0 else best
-    return list(dict.fromkeys(key for key, _ in best))
+    return list(slopes([(sp.Mul(*s.constant, s.kernel), s.low, s.high) for s in shapes], shapes[0].x))
 
 
 def only_mode(modes: list[Any], of: Any) -> Any:
@@ -96,17 +41,7 @@ def only_mode(modes: list[Any], of: Any) -> Any:
 
 
 def modes(law: Any) -> list[Any]:
-    if law.discrete:
-        return _discrete_modes(law)
-    peaks = [
-        (slope, end)
-        for slope in _slopes(law)
-        for end, side in ((slope.low, -1), (slope.high, 1))
-        if slope.direction != -side
-    ]
-    if len({end for _, end in peaks}) == 1:
-        return [peaks[0][1]]
-    return greatest((end, slope.height(end)) for slope, end in peaks)
+    return _discrete_modes(law) if law.discrete else highest_points(_slopes(law))
 
 
 def _discrete_modes(law: Any) -> list[Any]:
@@ -151,7 +86,9 @@ def _most_of_the_mass(law: Any, enough: Any) -> list[tuple[Any, Any]]:
 def quantile(law: Any, q: Any) -> Any:
     if law.discrete:
         return _discrete_quantile(law, q)
-    edges = list(law.support()) if law.parameters else _edges(law.shapes())
+    edges = (
+        list(law.support()) if law.parameters else edges_of((shape.low, shape.high) for shape in law.shapes())
+    )
     for low, high in pairwise(edges):
         reached = True if high == edges[-1] else decide(at_least(law.cdf(high), q))
         if reached is None:
@@ -160,7 +97,7 @@ def quantile(law: Any, q: Any) -> Any:
             if high != edges[-1] and sp.expand(law.cdf(high) - q) == 0:
                 return high
             x = law.variable()
-            with assuming([c._replace(strict=True) for c in between(x, low, high)]):
+            with assuming(inside(x, low, high)):
                 gap = law.mass_between(-sp.oo, x) - q
             return rising_root(gap, x, low, high)
     raise IntractableError(f"cannot tell on which piece of {pretty(law)} this quantile lies")
@@ -209,7 +146,9 @@ def highest_density(law: Any, level: Any) -> tuple[Any, Any]:
         raise IntractableError(f"cannot find the highest-density interval of {pretty(law)}")
     (_, (rising, *_)), (_, (*_, falling)) = sides
     peak, x = sides[0][1][-1].high, rising.x
-    left, right = rising.height(low), falling.height(high)
+    left, right = (
+        ZERO if end.is_infinite else side.height(end) for side, end in ((rising, low), (falling, high))
+    )
     if left != 0 and holds(at_least(left, law.pdf(end := law.quantile(level)))):
         return low, end
     if right != 0 and holds(at_least(right, law.pdf(start := law.quantile(1 - level)))):
@@ -217,7 +156,7 @@ def highest_density(law: Any, level: Any) -> tuple[Any, Any]:
     # The end on the higher side is the unknown: every height there is met on the other side too.
     a, b = Bound("a", real=True), Bound("b", real=True)
     gap = rising.formula.xreplace({x: a}) - falling.formula.xreplace({x: b})
-    with assuming([c._replace(strict=True) for c in (*between(a, low, peak), *between(b, peak, high))]):
+    with assuming(inside(a, low, peak) + inside(b, peak, high)):
         excess = law.mass_between(a, b) - level
     if holds(at_least(left, right)):
         partner = Root(gap, b, peak, high)

@@ -2,7 +2,41 @@
 
 GREEK = dict(
     zip(
-        ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda", "mu", "nu", "xi", "pi", "rho", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega", "Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega"],
+        [
+            "alpha",
+            "beta",
+            "gamma",
+            "delta",
+            "epsilon",
+            "zeta",
+            "eta",
+            "theta",
+            "iota",
+            "kappa",
+            "lambda",
+            "mu",
+            "nu",
+            "xi",
+            "pi",
+            "rho",
+            "sigma",
+            "tau",
+            "upsilon",
+            "phi",
+            "chi",
+            "psi",
+            "omega",
+            "Gamma",
+            "Delta",
+            "Theta",
+            "Lambda",
+            "Xi",
+            "Pi",
+            "Sigma",
+            "Phi",
+            "Psi",
+            "Omega",
+        ],
         "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
         strict=True,
     )
@@ -69,7 +103,25 @@ BRACKETS = {"(": ")", "[": "]", "{": "}"}
 WORDS = {
     **{name: name for name in GREEK},
     **{f"var{name}": name for name in ("epsilon", "theta", "phi", "rho", "sigma")},
-    **{name: name for name in ["exp", "log", "ln", "min", "max", "sin", "cos", "tan", "arctan", "sinh", "cosh", "tanh", "det", "ell"]},
+    **{
+        name: name
+        for name in [
+            "exp",
+            "log",
+            "ln",
+            "min",
+            "max",
+            "sin",
+            "cos",
+            "tan",
+            "arctan",
+            "sinh",
+            "cosh",
+            "tanh",
+            "det",
+            "ell",
+        ]
+    },
     "infty": "oo",
     "Pr": "P",
     "top": "T",
@@ -77,7 +129,32 @@ WORDS = {
 
 # Commands that change only how a formula looks.
 LAYOUT = set(
-    ["left", "right", "middle", "big", "Big", "bigg", "Bigg", "bigl", "bigr", "Bigl", "Bigr", "biggl", "biggr", "Biggl", "Biggr", "displaystyle", "textstyle", "limits", "nolimits", "quad", "qquad", "boxed"]
+    [
+        "left",
+        "right",
+        "middle",
+        "big",
+        "Big",
+        "bigg",
+        "Bigg",
+        "bigl",
+        "bigr",
+        "Bigl",
+        "Bigr",
+        "biggl",
+        "biggr",
+        "Biggl",
+        "Biggr",
+        "displaystyle",
+        "textstyle",
+        "limits",
+        "nolimits",
+        "quad",
+        "qquad",
+        "boxed",
+    ]
 )
-FONTS = set(["mathrm", "mathit", "mathbf", "mathsf", "mathcal", "mathbb", "boldsymbol", "bm", "vec", "operatorname"])
+FONTS = set(
+    ["mathrm", "mathit", "mathbf", "mathsf", "mathcal", "mathbb", "boldsymbol", "bm", "vec", "operatorname"]
+)
 TEXTS = {"text", "textrm", "textit", "textbf", "mbox"}

@@ -73,6 +73,14 @@ class Verbatim(Shown):
 class Digits(Shown):
     """A rounded decimal, such as `0.714286` or `2.56e-393`."""
 
+    @property
+    def text(self) -> str:
+        return self.args[0].name
+
+
+class AsTyped(Shown):
+    """Input, whose fractions are printed as decimals where those end: 6.5, not 13/2."""
+
 
 class Keyed(Shown):
     """`red: 3/10`"""

@@ -38,6 +38,7 @@ class Latex(Plain):
         ">=": r"\ge",
         "!=": r"\ne",
         "·": r"\cdot",
+        "′": "'",
         "×": r"\times",
         "…": r"\ldots ",
         "≈": r"\approx",
@@ -114,6 +115,9 @@ class Latex(Plain):
 
     def integrand(self, body: Any, variable: Any) -> str:
         return rf"{self.tight(body, Binding.QUOTIENT)} \, d{self(variable)}"
+
+    def _Written(self, node: Any) -> Printed:
+        return node.latex, Binding.OR
 
     def _exp(self, node: Any) -> Printed:
         inside = self(node.args[0])

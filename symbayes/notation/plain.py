@@ -36,6 +36,7 @@ class Plain:
     signs: ClassVar[dict[str, str]] = {
         "==": "=",
         "·": "*",
+        "′": "'",
         "×": "*",
         "…": "...",
         "≈": "~=",
@@ -61,9 +62,9 @@ class Plain:
         "StudentPhi": "T",
     }
 
-    def __init__(self, *, shorten: bool = False, decimals: bool = False) -> None:
-        """`shorten` leaves out the middle of long integers; `decimals` prints 13/2 as 6.5."""
-        self.shorten, self.decimals = shorten, decimals
+    def __init__(self, *, shorten: bool = False) -> None:
+        """`shorten` leaves out the middle of long integers and lists."""
+        self.shorten, self.decimals = shorten, False
         self.values: dict[Any, Any] = {}
 
     def __call__(self, expr: Any) -> str:
@@ -152,7 +153,12 @@ class Plain:
         return self.signed(number.p < 0, (text, Binding.ATOM))
 
     def _Rational(self, number: Any) -> Printed:
-        if self.decimals and 10**12 % number.q == 0 and abs(number.p) < 10**15:
+        if (
+            self.decimals
+            and 10**12 % number.q == 0
+            and not abs(number.p) < number.q in (2, 4, 8, 16)
+            and abs(number.p) < 10**15
+        ):
             return self.signed(number.p < 0, (f"{Decimal(abs(number.p)) / number.q:f}", Binding.ATOM))
         return self.signed(number.p < 0, self.quotient(self.visit(abs(number.p)), self.visit(number.q)))
 
@@ -170,13 +176,22 @@ class Plain:
         return self.signs.get(text) or self.word(text), Binding.ATOM
 
     def _Digits(self, node: Any) -> Printed:
-        text = node.args[0].name
+        text = node.text
         mantissa, _, exponent = text.lstrip("-").partition("e")
         scaled = (
             f"{mantissa} {self.sign('×')} {self.raised('10', sp.Integer(exponent or 0))}",
             Binding.QUOTIENT,
         )
         return self.signed(text[0] == "-", scaled if exponent else (mantissa, Binding.ATOM))
+
+    def _AsTyped(self, node: Any) -> Printed:
+        self.decimals = True
+        printed = self.visit(node.args[0])
+        self.decimals = False
+        return printed
+
+    def _Written(self, node: Any) -> Printed:
+        return node.unicode, Binding.OR
 
     def _Indexed(self, node: Any) -> Printed:
         return self.name(f"{node.base.name}_{''.join(map(str, node.indices))}"), Binding.ATOM
@@ -288,7 +303,8 @@ class Plain:
     def _Applied(self, node: Any) -> Printed:
         head, items, given = node.args
         inside = self.listed(items) + (f" {self.sign('|')} {self.listed(given)}" if given else "")
-        return self.head(head.name) + self.bracket(
+        primes = len(head.name) - len(head.name.rstrip("′"))
+        return self.head(head.name.rstrip("′")) + self.sign("′") * primes + self.bracket(
             inside, "[]" if head.name in ("E", "Var", "Cov") else "()"
         ), Binding.ATOM
 

@@ -2,34 +2,66 @@
 
 from collections.abc import Callable, Iterable
 from contextvars import copy_context
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from symbayes.core import limits
 from symbayes.working import markdown, tex, text
 from symbayes.working.steps import Note, Step, Words, listed
 
+CONCLUSION = "conclusion"  # the rule of the step that later parts may cite
+
 
 class Derivation:
     """`result` is exact. `steps` is the working, which is written out the first time it is read.
 
-    `conditions` are what the result assumes of symbolic constants, such as a > 1.
+    `conditions` are what the result assumes of symbolic constants, such as a > 1. `uses` are the
+    derivations that this one builds on.
     """
 
     def __init__(
-        self, title: Words, result: Any, working: Callable[[], Iterable[Step]], conditions: Iterable[Any] = ()
+        self,
+        title: Words,
+        result: Any,
+        working: Callable[[], Iterable[Step]],
+        conditions: Iterable[Any] = (),
+        uses: Iterable["Derivation"] = (),
     ) -> None:
-        self.title, self.result, self.conditions = title, result, tuple(conditions)
+        self.title, self.result, self.conditions, self.uses = title, result, tuple(conditions), tuple(uses)
         self._working, self._context = working, copy_context()  # the facts and conventions in force
 
     @cached_property
-    def steps(self) -> tuple[Step, ...]:
+    def own_steps(self) -> tuple[Step, ...]:
+        """The working, without that of `uses`."""
+
         def write() -> tuple[Step, ...]:
             with limits.time_limit():
                 return tuple(self._working())
 
         proviso = Note("conditions", ("This holds provided that ", *listed(self.conditions), "."))
         return (*self._context.copy().run(write), *[proviso] * bool(self.conditions))
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(self.steps_after({}))
+
+    def steps_after(self, shown: dict[Any, str], part: str = "") -> list[Step]:
+        """The working, citing what `shown` says that earlier parts derived, and adding to it what `part` does."""
+        key = self._working
+        if key in shown:
+            conclusion = next((step for step in reversed(self.own_steps) if step.rule == CONCLUSION), None)
+            source = f"from ({shown[key]})"
+            return [replace(conclusion, reason=(source,))] if conclusion and shown[key] != part else []
+        shown[key] = part
+        return [*(step for used in self.uses for step in used.steps_after(shown, part)), *self.own_steps]
+
+    def with_result(self, result: Any) -> Self:
+        """The same working, for the result in another form."""
+        twin = copy(self)
+        twin.result = result
+        return twin
 
     def text(self) -> str:
         return text.section(self.title, self.steps)

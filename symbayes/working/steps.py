@@ -47,13 +47,14 @@ class Note(Step):
 class Line(Step):
     """`left relation right`. With no `left`, it goes on from the line before.
 
-    `varying` holds the symbols in which a `∝` is meant.
+    `varying` holds the symbols in which a `∝` is meant, and `where` the conditions under which the line holds.
     """
 
     left: Any | None
     relation: str
     right: Any
     varying: tuple[Any, ...] = ()
+    where: tuple[Any, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,8 @@ def note(rule: str, template: str, *mathematics: Any) -> Note:
 class Chain:
     """Builds lines that go on from each other, and leaves out any that would say nothing new."""
 
-    def __init__(self, left: Any, varying: Iterable[Any] = ()) -> None:
-        self.left, self.varying = left, tuple(varying)
+    def __init__(self, left: Any, varying: Iterable[Any] = (), where: Iterable[Any] = ()) -> None:
+        self.left, self.varying, self.where = left, tuple(varying), tuple(where)
         self.lines: list[Line] = []
 
     def __iter__(self) -> Iterator[Line]:
@@ -83,7 +84,9 @@ class Chain:
         if plain(right) != plain(self.lines[-1].right if self.lines else self.left):
             reason = words(reason) if isinstance(reason, str) else reason
             self.lines.append(
-                Line(rule, reason, None if self.lines else self.left, relation, right, self.varying)
+                Line(
+                    rule, reason, None if self.lines else self.left, relation, right, self.varying, self.where
+                )
             )
         return self
 

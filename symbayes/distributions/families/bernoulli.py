@@ -14,6 +14,10 @@ class Bernoulli(Discrete):
     p = Parameter("p", PROBABILITY)
     nicknames = ("Bern",)
 
+    @property
+    def table(self) -> dict[Any, Any]:
+        return {ZERO: 1 - self.p, ONE: self.p}
+
     def density(self, x: Any) -> Any:
         return self.p**x * (1 - self.p) ** (1 - x)
 

@@ -6,6 +6,7 @@ import sympy as sp
 
 from symbayes.algebra.polynomials import ONE
 from symbayes.algebra.shapes import Shape
+from symbayes.distributions import conventions
 from symbayes.distributions.kernels import Match
 from symbayes.distributions.parameters import (
     CHANCE,
@@ -41,6 +42,11 @@ class Geometric(Discrete):
 
     def variance_formula(self) -> Any:
         return (1 - self.p) / self.p**2
+
+    @classmethod
+    def convention(cls, style: conventions.Conventions) -> str:
+        counted = "the failures before" if style["geometric"] == "failures" else "the trials up to"
+        return f"Geometric(p) counts {counted} the first success"
 
     def notation(self) -> Any:
         written = super().notation()

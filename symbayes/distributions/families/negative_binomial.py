@@ -12,6 +12,7 @@ from symbayes.algebra.special import (
     Factorial,
     power,
 )
+from symbayes.distributions import conventions
 from symbayes.distributions.kernels import Match
 from symbayes.distributions.parameters import (
     CHANCE,
@@ -25,6 +26,7 @@ from symbayes.notation.display import applied
 class NegativeBinomial(Discrete):
     r = Parameter("r", POSITIVE, ("n", "successes"))
     p = Parameter("p", CHANCE)
+    meaning = "counts the failures before the r-th success"
     nicknames = ("NegBin", "NegBinomial", "NB")
 
     def density(self, x: Any) -> Any:
@@ -56,6 +58,12 @@ class NegativeBinomial(Discrete):
 
     def variance_formula(self) -> Any:
         return self.r * (1 - self.p) / self.p**2
+
+    @classmethod
+    def convention(cls, style: conventions.Conventions) -> str:
+        return super().convention(style) + (
+            ", and Geometric(p) those before the first" if style["geometric"] == "failures" else ""
+        )
 
     def notation(self) -> Any:
         counts_failures = self._conventions["geometric"] == "failures"

@@ -1,0 +1,6 @@
+"""`python -m symbayes`"""
+
+from symbayes.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="symbayes")

@@ -1,0 +1,53 @@
+"""Everything that `import symbayes as sb` offers."""
+
+from symbayes.algebra.decimals import decimal
+from symbayes.core.errors import DivergenceError, IntractableError, LimitError, NotationError, SymbayesError
+from symbayes.core.labels import Label
+from symbayes.derive.draws import Next
+from symbayes.derive.model import Model, matrix, vector
+from symbayes.derive.posterior import Posterior
+from symbayes.derive.statements import Cases
+from symbayes.distributions import families
+from symbayes.distributions.base import Distribution
+from symbayes.distributions.compound import Mixture, Shifted, Truncated
+from symbayes.distributions.density import Density, Jeffreys, Mass
+from symbayes.distributions.exponential.family import ExponentialFamily
+from symbayes.distributions.families import *  # noqa: F403
+from symbayes.distributions.finite import Categorical, Finite
+from symbayes.files.problem import Problem
+from symbayes.notation.latex import latex
+from symbayes.notation.reader import read
+from symbayes.notation.unicode import pretty
+from symbayes.working.derivation import Derivation
+
+__all__ = [
+    "Cases",
+    "Categorical",
+    "Density",
+    "Derivation",
+    "Distribution",
+    "DivergenceError",
+    "ExponentialFamily",
+    "Finite",
+    "IntractableError",
+    "Jeffreys",
+    "Label",
+    "LimitError",
+    "Mass",
+    "Mixture",
+    "Model",
+    "Next",
+    "NotationError",
+    "Posterior",
+    "Problem",
+    "Shifted",
+    "SymbayesError",
+    "Truncated",
+    "decimal",
+    "latex",
+    "matrix",
+    "pretty",
+    "read",
+    "vector",
+]
+__all__ += families.__all__

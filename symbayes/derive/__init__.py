@@ -1,0 +1,1 @@
+"""Models, conditioning on data, questions and decisions."""

@@ -1,0 +1,291 @@
+"""Choosing the action whose expected posterior loss is least."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+from symbayes.algebra.extrema import Piece, greatest, highest_points, slopes, summed
+from symbayes.algebra.polynomials import ONE, depends, separate
+from symbayes.algebra.roots import rising_root, solutions
+from symbayes.algebra.signs import Inequality, assuming, holds, sign
+from symbayes.algebra.terms import KINKS, Term, between, inside, smooth
+from symbayes.algebra.tidy import neat
+from symbayes.core.errors import DivergenceError, IntractableError, SymbayesError
+from symbayes.derive import joint, queries
+from symbayes.derive.answers import Answer, derivation, of
+from symbayes.derive.explain import parts
+from symbayes.derive.explain.summaries import root_steps
+from symbayes.derive.factors import Case, Factor
+from symbayes.derive.laws import shortcut
+from symbayes.derive.state import State
+from symbayes.distributions.elimination import finished, shapes
+from symbayes.distributions.naming import without_common
+from symbayes.distributions.working import is_short, reduced
+from symbayes.notation.display import Between, Plus, applied, equation, filled
+from symbayes.notation.unicode import pretty
+from symbayes.working.steps import Chain, Step, Table, decimals, note, words
+
+STANDARD_LOSSES = {"squared": "squared", "absolute": "absolute", "zero_one": "0-1"}
+
+
+class Loss(NamedTuple):
+    """The cost of taking `action`, as a formula in it and the unknowns. A standard one has its `name`."""
+
+    action: Any
+    formula: Any
+    name: str | None = None
+
+    @classmethod
+    def standard(cls, name: str, theta: Any) -> "Loss":
+        a = sp.Dummy("a", real=True)
+        if theta.is_Matrix:
+            return cls(a, sp.nan, name)
+        miss = sp.Piecewise((0, sp.Eq(theta, a, evaluate=False)), (1, True), evaluate=False)
+        return cls(
+            a,
+            {"squared": (theta - a) ** 2, "absolute": sp.Abs(theta - a, evaluate=False)}.get(name, miss),
+            name,
+        )
+
+
+@derivation
+def standard_estimate(state: State, theta: Any, name: str) -> Answer:
+    a = sp.Symbol(
+        "a"
+        if "a" not in map(str, {*state.unknowns, *(s for v in state.variables.values() for s in v.inputs)})
+        else "d",
+        real=True,
+    )
+    risk, best, shown = applied("rho", a), sp.Symbol(f"{a}hat"), queries.shown(state, theta)
+    mean = of(state, "E", shown)
+    if name == "squared":
+        source = queries.expectation(state, theta)
+        chain = Chain(risk).equals(
+            of(state, "E", (shown - a) ** 2), "expected-loss", "the expected posterior loss"
+        )
+        steps = [
+            *chain.equals(Plus(of(state, "Var", shown), (mean - a) ** 2), "bias-variance"),
+            note("minimise", "This is least at the mean."),
+        ]
+    elif name == "absolute":
+        source = queries.quantile(state, theta, sp.S.Half)
+        sides = [of(state, "P", Between(shown, relation, a)) for relation in "<>"]
+        steps = [
+            *Chain(risk).equals(
+                of(state, "E", sp.Abs(shown - a, evaluate=False)),
+                "expected-loss",
+                "the expected posterior loss",
+            ),
+            *Chain(applied("rho′", a)).equals(sides[0] - sides[1], "differentiate"),
+            note("minimise", "The slope changes sign at the median."),
+        ]
+    else:
+        source = queries.mode(state, theta)
+        if all(variable.discrete for variable in state.unknowns_in(theta.free_symbols)):
+            loss, reason = 1 - of(state, "P", equation(shown, a)), words("the expected posterior loss")
+        else:
+            epsilon = sp.Symbol("epsilon")
+            loss, reason = (
+                1 - 2 * epsilon * of(state, "p", equation(shown, a)),
+                words("for a miss by more than a small {}", epsilon),
+            )
+        steps = [
+            *Chain(risk).then("=" if len(reason) == 1 else "≈", loss, "expected-loss", reason),
+            note("minimise", "This is least at the mode."),
+        ]
+    title = words("Bayes estimate of {} under " + STANDARD_LOSSES[name] + " loss", shown)
+    return Answer(
+        title, source.result, lambda: [*steps, *root_steps(Chain(best), source.result, "estimate")], [source]
+    )
+
+
+@derivation
+def estimate(state: State, theta: Any, loss: Loss) -> Answer:
+    """The action is a real number, or a positive one if the loss has no value otherwise."""
+    title = words("Bayes estimate of {} under the loss {}", theta, loss.formula)
+    if not loss.formula.has(loss.action):
+        raise SymbayesError(f"the loss does not depend on the action {pretty(loss.action)}")
+    needs_positive = any(
+        depends(part, [loss.action])
+        and (
+            isinstance(part, sp.log)
+            or (part.base == loss.action and not (part.exp.is_Integer and part.exp > 0))
+        )
+        for part in loss.formula.atoms(sp.log, sp.Pow)
+    )
+    a = sp.Dummy(loss.action.name, **{"positive" if needs_positive else "real": True})
+    formula, low = loss.formula.xreplace({loss.action: a}), sp.S.Zero if needs_positive else -sp.oo
+    unknowns = [symbol for symbol in formula.free_symbols if symbol in state.unknowns]
+    features = {} if formula.has(*KINKS) else separate(formula, unknowns)
+    chain = Chain(applied("rho", a)).equals(
+        of(state, "E", formula), "expected-loss", "the expected posterior loss"
+    )
+    if features and not any(feature.has(a) for feature in features):
+        means = {f: queries.expectation(state, f) for f in features if f is not ONE}
+        written = sp.Add(*(c * (of(state, "E", f) if f in means else 1) for f, c in features.items()))
+        values = {of(state, "E", feature): mean.result for feature, mean in means.items()}
+        risk, uses = written.xreplace(values), list(means.values())
+        chain.equals(written, "linearity", "a mean is linear").equals(filled(written, values), "substitute")
+        slope = [(risk.diff(a), low, sp.oo)]
+        with assuming(unknowns=[a]):
+            best = (
+                _where_slope_turns(slope, a)
+                if _is_convex(formula, unknowns, a)
+                else _least([(risk, low, sp.oo)], a)
+            )
+    else:
+        short, uses = shortcut(state, unknowns)
+        with assuming(unknowns=[a]):
+            if _is_convex(formula, unknowns, a):
+                terms = [
+                    Term((piece.value.diff(a),), piece.region)
+                    for piece in smooth(Term((formula,)), [a, *unknowns])
+                ]
+                slope = _expected(short, terms, a, low)
+                best = _where_slope_turns(slope, a)
+            else:
+                slope, best = [], _least(_expected(short, [Term((formula,))], a, low), a)
+    result = finished(best)
+
+    def working() -> Iterator[Step]:
+        yield from chain
+        for piece, start, stop in summed(slope) if slope else ():
+            if (
+                result.is_number
+                and holds(Inequality(result - start) if start.is_finite else Inequality(ONE))
+                and (stop.is_infinite or holds(Inequality(stop - result)))
+                or len(slope) == 1
+            ):
+                if is_short(shown := reduced(piece)):
+                    yield from Chain(applied("rho′", a)).equals(
+                        shown,
+                        "differentiate",
+                        words("for {}", parts.range_of(a, start, stop)) if len(slope) > 1 else "",
+                    )
+                break
+        yield from root_steps(
+            Chain(sp.Symbol(f"{a.name}hat")),
+            result,
+            "minimise",
+            "where the slope turns from negative to positive" if slope else "where this is least",
+        )
+
+    return Answer(title, result, working, uses)
+
+
+def _expected(state: State, terms: list[Term], a: Any, low: Any) -> list[Piece]:
+    """The posterior mean of a sum of terms, as pieces in the action."""
+    symbols = {symbol for term in terms for symbol in term.symbols}
+    factors = joint.relevant_factors(state, symbols - {a})
+    weight = Factor(
+        [Case({}, [term.times(Term((), between(a, low, sp.oo))) for term in terms if term.value != 0])]
+    )
+    try:
+        above = joint.reduce(state, [*factors, weight], [a], nested=True)
+    except DivergenceError as error:
+        joint.total(state, factors)
+        raise DivergenceError(f"the expected loss is infinite: {error.cause}") from None
+    top, bottom = without_common([above.constants, joint.total(state, factors).constants])
+    pieces = [
+        (neat(top / bottom * sp.Mul(*s.constant)) * s.kernel, s.low, s.high)
+        for s, _ in shapes(above.terms, a, whole=False)
+    ]
+    return [*pieces, (sp.S.Zero, low, sp.oo)]
+
+
+def _is_convex(formula: Any, unknowns: list[Any], a: Any) -> bool:
+    """Whether the loss surely curves upwards in the action: within each piece, and across each join."""
+    pieces = smooth(Term((formula,)), [a, *unknowns])
+    for piece in pieces:
+        with assuming(piece.region):
+            if not holds(Inequality(sp.factor(piece.value.diff(a, 2)))):
+                return False
+    covered = sum(len(piece.region) for piece in pieces)
+    if len(pieces) == 1 and covered:
+        pieces.append(Term((sp.S.Zero,), (pieces[0].region[0].negated(),)))
+    if len(pieces) > 2 or covered > 2:
+        return False
+    for first, second in combinations(pieces, 2):
+        edge = first.region[0].expr
+        points, side = solutions(edge, a) if edge.has(a) else [], sign(edge.diff(a)) if edge.has(a) else 1
+        if points is None or side is None:
+            return False
+        gap = first.value - second.value
+        if any(
+            sp.expand(gap.xreplace({a: p})) != 0
+            or not holds(Inequality(sp.expand(side * gap.diff(a).xreplace({a: p}))))
+            for p in points
+        ):
+            return False
+    return True
+
+
+def _where_slope_turns(slope: list[Piece], a: Any) -> Any:
+    """The zero of a slope that never falls."""
+    pieces = list(summed(slope))
+    for index, (formula, low, high) in enumerate(pieces):
+        if not depends(formula := formula if depends(formula, [a]) else neat(formula), [a]):
+            start = end = sign(formula)
+            if start == 0:
+                raise SymbayesError(
+                    f"every action between {pretty(low)} and {pretty(high)} has the same expected loss"
+                )
+        else:
+            start, end = (
+                _sign_at(formula, a, point) if inner else outer
+                for point, inner, outer in ((low, index > 0, -1), (high, index < len(pieces) - 1, 1))
+            )
+        if start is None or end is None:
+            raise IntractableError("cannot tell on which stretch the expected loss is least")
+        if start >= 0 and index == 0 or end < 0 and index == len(pieces) - 1:
+            break
+        if start >= 0:
+            return low
+        if end > 0:
+            with assuming(inside(a, low, high)):
+                return _root(formula, a, low, high)
+    raise SymbayesError("the expected loss has no least value")
+
+
+def _root(slope: Any, a: Any, low: Any, high: Any) -> Any:
+    closed = solutions(slope, a)
+    if closed == []:
+        raise SymbayesError("the expected loss has no least value")
+    return rising_root(slope, a, low, high)
+
+
+def _sign_at(formula: Any, a: Any, point: Any) -> int | None:
+    value = neat(formula.xreplace({a: point}))
+    return None if value.has(sp.nan, sp.zoo) else 0 if sp.expand(value) == 0 else sign(value)
+
+
+def _least(risk: list[Piece], a: Any) -> Any:
+    best = highest_points(list(slopes([(-formula, low, high) for formula, low, high in risk], a)))
+    if len(best) > 1 or best[0].is_infinite:
+        raise SymbayesError(
+            "no single action has the least expected loss"
+            + (f": {', '.join(map(pretty, best))} tie" if len(best) > 1 else "")
+        )
+    return best[0]
+
+
+@derivation
+def decide(state: State, losses: tuple[tuple[Any, Any], ...]) -> Answer:
+    """`losses` pairs each action with its loss."""
+    means = {action: queries.expectation(state, loss) for action, loss in losses}
+    best = greatest((action, -mean.result) for action, mean in means.items())
+    if len(best) > 1:
+        raise SymbayesError(
+            f"the actions {' and '.join(map(pretty, best))} tie, with expected loss {pretty(means[best[0]].result)}"
+        )
+
+    def working() -> Iterator[Step]:
+        rows = tuple(
+            (action, mean.result, decimals(mean.result) or mean.result) for action, mean in means.items()
+        )
+        yield Table("expected-loss", (), ("action", "expected loss", "decimal"), rows)
+        yield from Chain(sp.Symbol("action")).equals(best[0], "minimise", "the least expected loss")
+
+    return Answer(("Bayes action",), best[0], working, means.values())

@@ -1,0 +1,1 @@
+"""The working, written from what the engine recorded while it computed."""

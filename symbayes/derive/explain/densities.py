@@ -1,0 +1,163 @@
+"""Working that ends in a named distribution or a density."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import sympy as sp
+
+from symbayes.algebra.shapes import Shape
+from symbayes.algebra.terms import between
+from symbayes.derive.answers import of
+from symbayes.derive.explain import parts
+from symbayes.derive.joint import Reduction
+from symbayes.derive.state import State
+from symbayes.distributions.compound import Mixture
+from symbayes.distributions.density import Density
+from symbayes.distributions.elimination import Move
+from symbayes.distributions.families import Normal
+from symbayes.distributions.marginals import Unknown
+from symbayes.distributions.naming import law_of, without_common
+from symbayes.distributions.working import is_short, move_steps, reading, reduced, relations
+from symbayes.notation.display import Between, Exp, Listing, Over, Plus, Times, equation
+from symbayes.working.derivation import CONCLUSION
+from symbayes.working.steps import Chain, Line, Note, Step, Table, decimals, note, words
+
+
+def conclusion(state: State, shown: Any, law: Any, reason: str = "") -> Line:
+    """θ | data ~ Beta(5, 2)"""
+    subject = Between(shown, "|", Listing(*state.given)) if state.given else shown
+    return Line(CONCLUSION, words(reason), subject, "~", law)
+
+
+def working(
+    state: State, shown: Any, target: Unknown, reduction: Reduction, pieces: list[Any], law: Any
+) -> Iterator[Step]:
+    factors, x = reduction.factors, target.symbol
+    others = [
+        v
+        for v in state.unknowns_in(s for f in factors for s in f.symbols)
+        if not set(v.unknown.symbols) & set(target.symbols)
+    ]
+    is_formula = isinstance(x, sp.Dummy)
+    subject = of(state, "p", x if is_formula else shown)
+    yield from parts.preamble(state, factors)
+    if is_formula:
+        yield note("change-of-variable", "Write {}.", equation(x, shown))
+    region = [
+        condition
+        for factor in factors
+        if not factor.selectors
+        for condition in factor.cases[0].terms[0].region
+    ]
+    chain = Chain(subject, target.symbols, relations(tuple(region)))
+    if (
+        any(factor.variable in state.informed or factor.variable is None for factor in factors)
+        and state.informed
+    ):
+        chain.then("∝", parts.over(parts.labels(state, factors), others), "bayes-rule", "Bayes' rule")
+    elif not is_formula:
+        chain.equals(
+            parts.over(parts.labels(state, factors), others), "total-probability", "total probability"
+        )
+    if (written := parts.product_of(factors)) is not None:
+        why = "prior times likelihood" if state.informed else "write out each density"
+        chain.equals(parts.over(written, others), "substitute", why)
+    if others:
+        yield from chain
+        yield from parts.integrals(reduction)
+        chain = Chain(subject, target.symbols)
+    if x.is_Matrix:
+        kernel, found = pieces[0].block.kernel, pieces[0].match
+        if is_short(kernel):
+            yield from chain.then("∝", kernel, "drop-constants", words("drop the factors free of {}", shown))
+        else:
+            yield from chain
+        yield Note("kernel", ("This is ", *reading(found), "."))
+    elif len(pieces) == 1:
+        yield from _one_kernel(chain, *pieces[0][:2])
+    elif pieces:
+        yield from chain
+        yield from _several_kernels(subject, pieces, law)
+    else:
+        yield from chain
+    yield conclusion(state, shown, law)
+    if not x.is_Matrix and pieces and not isinstance(law, Mixture):
+        yield from _density(subject, x, law)
+
+
+def _one_kernel(chain: Chain, shape: Shape, total: Any) -> Iterator[Step]:
+    x, found = shape.x, total.match if total.rule == "kernel" else None
+    if is_short(shape.kernel):
+        cut = (
+            found is not None
+            and not found.is_whole
+            or found is None
+            or found.law.support()[0] not in (0, -sp.oo)
+        )
+        why = words("drop the factors free of {}", x) + (
+            words("; {}", parts.range_of(x, shape.low, shape.high)) if cut else ()
+        )
+        chain.where += tuple(relations(between(x, shape.low, shape.high)))
+        chain.then("∝", _neat_kernel(shape), "drop-constants", why)
+    if found and isinstance(found.law, Normal) and found.is_whole:
+        mean, variance = map(reduced, found.law.args)
+        yield from chain.then(
+            "∝", Exp(-Over((x - mean) ** 2, Times(2, variance))), "complete-the-square", "complete the square"
+        )
+        yield Note("kernel", ("This is ", *reading(found), "."))
+    elif found and shape.whole:
+        yield from chain
+        yield Note("kernel", ("This is ", *reading(found), "."))
+    else:
+        yield from chain
+        yield from move_steps(Move(shape, total))
+
+
+def _neat_kernel(shape: Shape) -> Any:
+    return shape.mapped(reduced).kernel
+
+
+def _several_kernels(subject: Any, pieces: list[Any], law: Any) -> Iterator[Step]:
+    x, constants = pieces[0].shape.x, without_common([piece.shape.constant for piece in pieces])
+    if len(pieces) > 12 or not all(is_short(piece.shape.kernel) for piece in pieces):
+        yield note("pieces", f"This is a sum of {len(pieces)} kernels, each integrated by itself.")
+        return
+    terms = [
+        Times(c, piece.shape.kernel) if c != 1 else piece.shape.kernel
+        for c, piece in zip(map(reduced, constants), pieces, strict=True)
+    ]
+    if len({(piece.shape.low, piece.shape.high) for piece in pieces}) == 1:
+        yield from Chain(subject, [x]).then("∝", Plus(*terms), "drop-constants")
+    else:
+        rows = tuple(
+            (parts.range_of(x, p.shape.low, p.shape.high), term)
+            for p, term in zip(pieces, terms, strict=True)
+        )
+        yield Table(
+            "pieces",
+            words("Up to a constant, {} is made of these pieces.", subject),
+            ("range", "piece"),
+            rows,
+        )
+    for piece in pieces:
+        yield from move_steps(piece)
+    if isinstance(law, Mixture) and len(law.weights) == len(pieces):
+        rows = tuple(
+            (law_of(p.total.match), w, decimals(w) or w) for p, w in zip(pieces, law.weights, strict=True)
+        )
+        why = words("Each kernel is a component, weighted by its share of the total.")
+        yield Table("mixture", why, ("component", "weight", "decimal"), rows)
+
+
+def _density(subject: Any, x: Any, law: Any) -> Iterator[Step]:
+    terms = law.terms(x)
+    if len(terms) == 1 and is_short(terms[0].value):
+        shape = Shape.of(terms[0].factors, x, *law.support(), law.discrete)
+        written = (
+            terms[0].value
+            if law.discrete or isinstance(law, Normal | Density)
+            else reduced(sp.Mul(*shape.constant)) * shape.kernel
+        )
+        yield from Chain(subject, where=relations(terms[0].region)).equals(
+            parts.tidy_constants(written, x), "density"
+        )

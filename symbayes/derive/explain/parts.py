@@ -1,0 +1,125 @@
+"""Pieces of working that every kind of question shares."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import sympy as sp
+
+from symbayes.algebra.terms import Term
+from symbayes.derive.data import Counts, Draws, Value
+from symbayes.derive.factors import Factor
+from symbayes.derive.joint import Reduction
+from symbayes.derive.samples import Statistic
+from symbayes.derive.state import Assignment, State
+from symbayes.derive.statements import owner
+from symbayes.derive.variables import Variable
+from symbayes.distributions.working import is_short, move_steps, reduced
+from symbayes.notation.display import Across, Beside, Between, Plus, Times, applied, equation, shortened
+from symbayes.working.steps import Note, Step, listed, note, words
+
+
+def conditions(when: Assignment) -> list[Any]:
+    return [equation(symbol, value) for symbol, value in when.items()]
+
+
+def range_of(x: Any, low: Any, high: Any) -> Any:
+    return Between(low, "<" if low.is_infinite else "<=", x, "<" if high.is_infinite else "<=", high)
+
+
+def label(state: State, factor: Factor) -> Any:
+    """p(z = 4 | θ)"""
+    variable = factor.variable
+    if variable is None:
+        return applied("I", *state.events[:1])
+    observation = state.data.get(variable.symbol)
+    subject = (
+        equation(variable.shown, observation.value)
+        if isinstance(observation, Value) and not variable.symbol.is_Matrix
+        else variable.shown
+    )
+    names = {owner(symbol) for symbol in variable.inputs}
+    parents = [parent.shown for name, parent in state.variables.items() if name in names]
+    return applied(
+        "P" if variable.symbol in state.domains else "p", subject, given=[*parents, *variable.given]
+    )
+
+
+def labels(state: State, factors: Iterable[Factor]) -> Any:
+    return Beside(
+        *shortened(
+            list(dict.fromkeys(label(state, factor) for factor in factors if factor.variable)), most=10
+        )
+    )
+
+
+def over(body: Any, variables: Iterable[Variable]) -> Any:
+    """`body` under an integral or a sum for each variable."""
+    for variable in variables:
+        body = Across("sum" if variable.discrete else "integral", body, variable.shown)
+    return body
+
+
+def formula(terms: list[Term]) -> Any:
+    values = [term.value for term in terms]
+    return values[0] if len(values) == 1 else Plus(*values)
+
+
+def product_of(factors: list[Factor]) -> Any | None:
+    """The factors written out, if each is one formula."""
+    if any(
+        factor.selectors or len({term.region for term in factor.cases[0].terms}) != 1 for factor in factors
+    ):
+        return None
+    written = Times(
+        *(
+            formula(factor.cases[0].terms)
+            for factor in factors
+            if factor.variable or factor.cases[0].terms[0].factors
+        )
+    )
+    return written if is_short(written) else None
+
+
+def preamble(state: State, factors: list[Factor]) -> Iterator[Step]:
+    """Where a prior came from, what the draws share, and the statistics that they enter by."""
+    for variable, factor in {factor.variable: factor for factor in factors if factor.variable}.items():
+        yield from variable.origin()
+        observation = state.data.get(variable.symbol)
+        if observation is None or isinstance(observation, Value):
+            continue
+        shared = [parent.shown for parent in state.unknowns_in(variable.inputs)]
+        text = words("The draws of {} are independent", variable.shown)
+        text += (" given ", *listed(shared), ", which they share.") if shared else (".",)
+        if isinstance(observation, Counts):
+            text += (" Their order is not given, so the likelihood counts every order.",)
+        elif isinstance(observation, Draws) and observation.censored:
+            text += (" A censored draw contributes the probability of its range.",)
+        if len(factor.samples) == 1 and (used := factor.samples[0].used):
+            size = [equation(sp.Symbol("n"), factor.samples[0].size)] * (str(factor.samples[0].size) != "n")
+            facts = size + [
+                equation(written, value)
+                for written, value in used.items()
+                if not isinstance(value, Statistic) and is_short(value)
+            ]
+            text += (" Here ", *listed(shortened(facts)), ".") if facts else ()
+        yield Note("independence", text)
+
+
+def integrals(reduction: Reduction, most: int = 8) -> Iterator[Step]:
+    """The integrals that were done, case by case."""
+    shown, moves = 0, [(when, move) for when, log in reduction.integrals for move in log]
+    for index, (when, move) in enumerate(moves):
+        if shown == most:
+            yield note("omitted", f"{len(moves) - index} more integrals go the same way.")
+            return
+        if when and (index == 0 or when != moves[index - 1][0]):
+            yield Note("case", ("If ", *listed(conditions(when)), ":"))
+        yield from move_steps(move)
+        shown += 1
+
+
+def tidy_constants(expr: Any, x: Any) -> Any:
+    """`expr` with the factors free of `x` multiplied out, unless they make a long number."""
+    constant, kernel = expr.as_independent(x, as_Add=False)
+    value = reduced(constant)
+    return expr if any(abs(n.p) * n.q > 10**15 for n in value.atoms(sp.Rational)) else value * kernel

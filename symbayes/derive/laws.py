@@ -1,0 +1,233 @@
+"""The distribution of a variable, or of any formula in the variables, given the data."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import sympy as sp
+
+from symbayes.algebra import columns
+from symbayes.algebra.signs import holds, positive
+from symbayes.algebra.special import Atom
+from symbayes.algebra.terms import Term, between
+from symbayes.core.errors import DivergenceError, IntractableError
+from symbayes.core.numbers import from_flint
+from symbayes.derive import joint, tables
+from symbayes.derive.answers import Answer, derivation
+from symbayes.derive.explain import densities, hypotheses
+from symbayes.derive.factors import Case, Factor
+from symbayes.derive.state import State, grid, is_improper
+from symbayes.derive.statements import Branch, owner
+from symbayes.derive.variables import Variable
+from symbayes.distributions.density import Density, Mass
+from symbayes.distributions.elimination import finished, shapes
+from symbayes.distributions.families import Bernoulli
+from symbayes.distributions.finite import Categorical, Finite
+from symbayes.distributions.marginals import Unknown, name_block
+from symbayes.distributions.naming import ImpossibleError, name
+from symbayes.notation.unicode import pretty
+from symbayes.working.derivation import Derivation
+from symbayes.working.steps import Words, words
+
+_SHOWN_ZEROS = 12  # a table this short keeps the values that the data rule out
+
+
+def is_listed(state: State, expr: Any) -> bool:
+    return all(symbol in state.domains for symbol in expr.free_symbols if symbol in state.unknowns)
+
+
+@derivation
+def weights(state: State, symbols: tuple[Any, ...]) -> Answer:
+    """The result is prior × likelihood for some listed unknowns, as a table, and its total."""
+    short, uses = shortcut(state, symbols)
+    factors = joint.relevant_factors(short, symbols)
+    try:
+        reduction = joint.reduce(short, factors, symbols)
+    except DivergenceError as error:
+        raise joint.improper(short, factors, error) from None
+    table = reduction.table or tables.Table((), columns.as_column([sp.S.One]))
+    total = tables.total(table)
+    if total == 0 or 0 in reduction.constants:
+        raise joint.zero_probability(short, factors)
+    return Answer((), (table, total), partial(hypotheses.working, short, reduction, weights), uses)
+
+
+def shares(table: tables.Table, total: Any) -> list[Any]:
+    """Each weight over the total."""
+    if columns.is_rational(table.values):
+        scale = 1 / columns.to_flint(total)
+        return [from_flint(weight * scale) for weight in table.values]
+    return [finished(weight / total) for weight in table.values]
+
+
+@derivation
+def law(state: State, expr: Any, nested: bool = False) -> Answer:
+    """`nested` allows a density that is itself an integral."""
+    variables = state.unknowns_in(expr.free_symbols)
+    variable = variables[0] if len(variables) == 1 and variables[0].symbol == expr else None
+    shown = variable.shown if variable else expr
+    title = _title(state, variable, shown)
+    if variable and _is_as_declared(state, variable):
+        joint.relevant_factors(state, ())
+        declared = variable.laws[0].xreplace(state.known)
+        return Answer(
+            title, declared, lambda: [*variable.origin(), densities.conclusion(state, shown, declared)]
+        )
+    if is_listed(state, expr) and not expr.is_Matrix:
+        source = weights(state, tuple(state.listed(expr.free_symbols)))
+        found = _finite(state, expr, variable, *source.result)
+        return Answer(title, found, lambda: [densities.conclusion(state, shown, found)], [source])
+    if (
+        not variable
+        and len(variables) == 1
+        and variables[0].symbol.is_Matrix
+        and expr in variables[0].symbol.flat()
+    ):
+        try:
+            whole = law(state, variables[0].symbol)
+        except IntractableError:
+            pass
+        else:
+            part = whole.result.marginal(variables[0].symbol.flat().index(expr))
+            part = type(part).unchecked(*map(finished, part.args))
+            return Answer(
+                title, part, lambda: [densities.conclusion(state, expr, part, "one component")], [whole]
+            )
+    return _from_terms(state, expr, variable, nested)._replace(title=title)
+
+
+def _title(state: State, variable: Variable | None, shown: Any) -> Words:
+    if variable is None:
+        return words("Distribution of {}", shown)
+    is_draw = variable not in state.informed and any(symbol in state.unknowns for symbol in variable.inputs)
+    kind = (
+        ("Predictive" if state.given else "Prior predictive")
+        if is_draw
+        else "Posterior"
+        if state.given
+        else "Prior"
+    )
+    return words(kind + " of {}", shown)
+
+
+def _is_as_declared(state: State, variable: Variable) -> bool:
+    fixed = all(
+        symbol not in state.unknowns and (symbol in state.known or symbol not in state.data)
+        for symbol in variable.inputs
+    )
+    return (
+        fixed
+        and variable.law is not None
+        and variable not in state.informed
+        and not is_improper(variable.law)
+        and variable.inputs.isdisjoint(state.rows)
+    )
+
+
+def _finite(state: State, expr: Any, variable: Variable | None, table: tables.Table, total: Any) -> Any:
+    values = columns.as_sympy(columns.evaluate(expr, *grid(table.scope, state.domains)))
+    merged: dict[Any, Any] = {}
+    for value, share in zip(values, shares(table, total), strict=True):
+        if share != 0 or (variable and len(values) <= _SHOWN_ZEROS):
+            merged[value] = finished(merged[value] + share) if value in merged else share
+    if variable and all(isinstance(own, Bernoulli) for own in variable.laws):
+        return Bernoulli.unchecked(merged[sp.S.One])
+    if variable and all(isinstance(own, Categorical) for own in variable.laws):
+        return Categorical.unchecked(sp.ImmutableMatrix([merged.get(value, 0) for value in values]))
+    return Finite.unchecked(sp.Tuple(*merged), sp.Tuple(*merged.values()))
+
+
+def _from_terms(state: State, expr: Any, variable: Variable | None, nested: bool) -> Answer:
+    short, uses = (state, []) if variable in state.informed else shortcut(state, expr.free_symbols)
+    factors = joint.relevant_factors(short, expr.free_symbols)
+    target, extra = (variable.unknown, []) if variable else _stand_in(short, expr)
+    try:
+        reduction = joint.reduce(short, factors + extra, target.symbols, nested)
+        if not reduction.terms or 0 in reduction.constants:
+            raise joint.zero_probability(short, factors)
+        if target.symbol.is_Matrix:
+            found, pieces = name_block(reduction.terms, target)
+        elif nested:
+            found, pieces = _by_an_integral(short, factors, reduction, target), []
+        else:
+            found, pieces = name(reduction.terms, target.symbol, target.whole)
+    except DivergenceError as error:
+        raise joint.improper(short, factors, error) from None
+    except ImpossibleError:
+        raise joint.zero_probability(short, factors) from None
+    shown = variable.shown if variable else expr
+    return Answer((), found, partial(densities.working, short, shown, target, reduction, pieces, found), uses)
+
+
+def _by_an_integral(state: State, factors: list[Factor], reduction: joint.Reduction, target: Unknown) -> Any:
+    """The law whose density is an integral over another unknown; the total is found in another order."""
+    total = sp.Mul(*joint.total(state, factors).constants) / sp.Mul(*reduction.constants)
+    pieces = [
+        (sp.Mul(*s.constant, s.kernel), s.low, s.high)
+        for s, _ in shapes(reduction.terms, target.symbol, target.whole)
+    ]
+    return (Mass if target.whole else Density).of_pieces(pieces, target.symbol, total)
+
+
+def _stand_in(state: State, expr: Any) -> tuple[Unknown, list[Factor]]:
+    """An unknown that equals `expr`, and the factor that says so."""
+    variables = state.unknowns_in(expr.free_symbols)
+    if expr.is_Matrix:
+        if len(set(expr)) < len(expr) or any(
+            entry not in state.unknowns or state.unknowns[entry].symbol != entry for entry in expr
+        ):
+            raise IntractableError(
+                f"cannot name the joint distribution of {pretty(expr)}; ask about its entries"
+            )
+        return Unknown(expr, all(variable.discrete for variable in variables)), []
+    if all(variable.discrete for variable in variables):
+        if not expr.is_integer:
+            raise IntractableError(
+                f"{pretty(expr)} takes infinitely many values that are not whole; ask for a probability or a mean"
+            )
+        d = sp.Dummy("d", integer=True)
+        return Unknown(d, True), [Factor([Case({}, [Term((), between(d, expr, expr))])])]
+    d = sp.Dummy("d", positive=True) if holds(positive(expr)) else sp.Dummy("d", real=True)
+    return Unknown(d), [
+        Factor([Case({}, [Term((Atom(d - expr),), between(d, 0 if d.is_positive else -sp.oo, sp.oo))])])
+    ]
+
+
+def shortcut(state: State, symbols: Iterable[Any]) -> tuple[State, list[Derivation]]:
+    """Yesterday's posterior as today's prior: the same answers for `symbols`, from a state with no data.
+
+    That works when the data reach `symbols` only through unknowns that are independent of each other.
+    """
+    informed = {variable.name for variable in state.informed}
+    names = {variable.name for variable in state.unknowns_in(symbols)}
+    for variable in reversed(state.variables.values()):
+        if variable.name in names - informed:
+            names |= {owner(symbol) for symbol in variable.inputs if symbol in state.unknowns}
+    frontier = tuple(name for name in state.variables if name in names & informed)
+    if ("shortcut", frontier) not in state.cache:
+        state.cache["shortcut", frontier] = _shortcut(state, [state.variables[name] for name in frontier])
+    short = state.cache["shortcut", frontier]
+    return (short, [law(state, state.variables[name].symbol) for name in frontier]) if short else (state, [])
+
+
+def _shortcut(state: State, frontier: list[Variable]) -> State | None:
+    if not frontier or any(variable.symbol in state.domains for variable in frontier):
+        return None
+    for group in joint.components(joint.all_factors(state), state.unknowns):
+        if sum(factor.variable in frontier for factor in group) > 1:
+            return None
+    try:
+        found = {
+            v.name: Variable(v.symbol, (Branch(law(state, v.symbol).result, place=v.place),), state.given)
+            for v in frontier
+        }
+    except IntractableError:
+        return None
+    informed = {variable.name for variable in state.informed}
+    variables = {
+        name: found.get(name, v)
+        for name, v in state.variables.items()
+        if name in found or name not in informed
+    }
+    return replace(state, variables=variables, events=())

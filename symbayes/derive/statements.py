@@ -1,0 +1,79 @@
+"""The lines of a model, as data."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+import sympy as sp
+
+from symbayes.core.errors import Place, SymbayesError
+from symbayes.distributions.finite import as_value
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A law, for when some variables have given values and some further `event` holds."""
+
+    law: Any
+    when: Mapping[Any, Any] = field(default_factory=dict)
+    event: Any = sp.true
+    place: Place = field(default_factory=Place)
+
+    @property
+    def selectors(self) -> set[Any]:
+        return set(self.when) | self.event.free_symbols
+
+    def renamed(self, symbols: Mapping[Any, Any]) -> "Branch":
+        when = {symbols.get(symbol, symbol): value for symbol, value in self.when.items()}
+        return Branch(self.law.xreplace(symbols), when, self.event.xreplace(symbols), self.place)
+
+
+class Cases:
+    """A law that depends on other variables' values: `Cases(urn, {"H1": …, "H2": …})`.
+
+    With a tuple of variables, each key is a tuple of values.
+    """
+
+    def __init__(self, selectors: Any, laws: Mapping[Any, Any]) -> None:
+        several = isinstance(selectors, tuple | list)
+        self.branches = [
+            Branch(
+                law,
+                dict(
+                    zip(
+                        selectors if several else [selectors],
+                        map(as_value, key if several else [key]),
+                        strict=True,
+                    )
+                ),
+            )
+            for key, law in laws.items()
+        ]
+
+
+def name_of(symbol: Any) -> str:
+    """The name of a variable, from its symbol or from the matrix of its entries."""
+    return symbol[0].name.rpartition("[")[0] if symbol.is_Matrix else symbol.name
+
+
+def owner(symbol: Any) -> str:
+    """The name of the variable that a symbol is, or is an entry of."""
+    return symbol.name.rpartition("[")[0].removeprefix("inv_") or symbol.name
+
+
+def parents_first(parents: Mapping[str, Iterable[str]], places: Mapping[str, Place]) -> list[str]:
+    """The names in their given order, except that each comes after those it depends on."""
+    try:
+        TopologicalSorter(parents).prepare()
+    except CycleError as error:
+        circle = error.args[1]
+        raise SymbayesError(f"the model goes in a circle: {' → '.join(circle)}", places[circle[0]]) from None
+    ordered: dict[str, None] = {}
+    pending = list(reversed(list(parents)))
+    while pending:
+        waiting = [parent for parent in parents[pending[-1]] if parent not in ordered]
+        pending += waiting
+        if not waiting:
+            ordered[pending.pop()] = None
+    return list(ordered)

@@ -1,0 +1,157 @@
+"""Removing several unknowns from a sum of terms, in an order that keeps the integrals closed."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+from symbayes.algebra.balls import is_costly
+from symbayes.algebra.polynomials import depends
+from symbayes.algebra.signs import Inequality, assuming
+from symbayes.algebra.special import Atom
+from symbayes.algebra.terms import Region, Term, substitute
+from symbayes.algebra.tidy import neat
+from symbayes.core.errors import IntractableError
+from symbayes.distributions.elimination import Move, eliminate
+from symbayes.distributions.kernels import Match
+from symbayes.distributions.matrices import Entry, inverse
+from symbayes.distributions.multivariate import Block, match_block
+from symbayes.notation.unicode import pretty
+
+
+class Unknown(NamedTuple):
+    """A symbol, or a vector or matrix of them; `whole` if it is summed rather than integrated."""
+
+    symbol: Any
+    whole: bool = False
+
+    @property
+    def symbols(self) -> list[Any]:
+        if not self.symbol.is_Matrix:
+            return [self.symbol]
+        dual = inverse(self.symbol).flat() if isinstance(self.symbol[0], Entry) else []
+        return list(dict.fromkeys([*self.symbol.flat(), *dual]))
+
+
+class BlockMove(NamedTuple):
+    """One integral over a vector or a matrix."""
+
+    block: Block
+    match: Match
+
+
+Log = list[Move | BlockMove]
+
+
+def integrate_out(
+    terms: list[Term], unknowns: Sequence[Unknown], log: Log, nested: bool = False
+) -> list[Term]:
+    """The terms without `unknowns`. Each is tried as the last to go, since only the last can be numerical."""
+    ordered = sorted(unknowns, key=lambda unknown: _awkwardness(unknown, terms))
+    orders = [ordered, *([u for u in ordered if u != last] + [last] for last in reversed(ordered[:-1]))]
+    best, failure = None, None
+    with assuming(unknowns=[symbol for unknown in unknowns for symbol in unknown.symbols]):
+        for order in orders:
+            moves: Log = []
+            try:
+                found = _in_turn(terms, order, moves, nested)
+            except IntractableError as error:
+                failure = failure or error
+                continue
+            is_closed = (
+                not any(is_costly(factor) for term in found for factor in term.factors if not factor.is_Atom)
+                if len(order) == 2
+                else True
+            )
+            best = (found, moves) if is_closed or best is None else best
+            if is_closed:
+                break
+    if best is None:
+        raise failure or IntractableError("cannot integrate")
+    log += best[1]
+    return best[0]
+
+
+def _awkwardness(unknown: Unknown, terms: list[Term]) -> tuple[bool, bool, bool]:
+    """Unknowns with free range go first: a Gaussian integral leaves the other kernels as they were."""
+    limits = [c.expr for term in terms for c in term.region if depends(c.expr, unknown.symbols)]
+    tied = any(limit.free_symbols - set(unknown.symbols) for limit in limits)
+    return tied, isinstance(unknown.symbols[0], Entry), bool(limits)
+
+
+def _in_turn(terms: list[Term], order: list[Unknown], log: Log, nested: bool) -> list[Term]:
+    """The first unknown that has a closed form goes next."""
+    pending = list(order)
+    while pending:
+        for unknown in pending[:-1] or pending:
+            moves: Log = []
+            try:
+                terms = _remove(terms, unknown, moves, nested and len(pending) == 1)
+            except IntractableError:
+                if unknown == (pending[:-1] or pending)[-1]:
+                    raise
+            else:
+                pending.remove(unknown)
+                log += moves
+                break
+    return terms
+
+
+def _remove(terms: list[Term], unknown: Unknown, log: Any, nested: bool) -> list[Term]:
+    if not unknown.symbol.is_Matrix:
+        return eliminate(terms, unknown.symbol, unknown.whole, log, nested)
+    found = []
+    for term in terms:
+        if matched := _as_block(term, unknown):
+            move, rest = matched
+            log.append(move)
+            found.append(Term((*move.block.constant, *sp.Mul.make_args(move.match.integral)), rest))
+        else:
+            found += _entry_by_entry(term, unknown, log, nested)
+    return found
+
+
+def _as_block(term: Term, unknown: Unknown) -> tuple[BlockMove, Region] | None:
+    own = tuple(condition for condition in term.region if depends(condition.expr, unknown.symbols))
+    rest = tuple(condition for condition in term.region if condition not in own)
+    with assuming(rest):
+        block = Block(term.factors, unknown.symbol, unknown.symbols)
+        found = match_block(block, own, unknown.whole)
+        if found:
+            found.law.require_valid()
+    return found and (BlockMove(block, found), rest)
+
+
+def _entry_by_entry(term: Term, unknown: Unknown, log: Log, nested: bool) -> list[Term]:
+    entries, terms = unknown.symbols, [term]
+    if isinstance(entries[0], Entry):
+        raise IntractableError(f"the integral over the matrix {pretty(entries[0])[0]} has no Wishart kernel")
+    if not unknown.whole and Inequality(sum(entries) - 1) in term.region:  # shares: one is 1 less the others
+        tied = [
+            c.expr
+            for c in term.region
+            if 0 < len(c.expr.free_symbols & set(entries)) < len(entries) and not c.expr.is_Symbol
+        ]
+        tied += [factor for factor in term.factors if isinstance(factor, Atom)]
+        last = next(
+            (entry for entry in reversed(entries) if not any(expr.has(entry) for expr in tied)), entries[-1]
+        )
+        entries = sorted(
+            (entry for entry in entries if entry != last),
+            key=lambda entry: any(expr.has(entry) for expr in tied),
+        )
+        terms = substitute(terms, {last: 1 - sum(entries)})
+        return _in_turn(terms, [Unknown(entry) for entry in entries], log, nested)
+    return integrate_out(terms, [Unknown(entry, unknown.whole) for entry in entries], log, nested)
+
+
+def name_block(terms: list[Term], unknown: Unknown) -> tuple[Any, list[BlockMove]]:
+    """The named distribution that one term is proportional to."""
+    with assuming(unknowns=unknown.symbols):
+        matched = _as_block(terms[0], unknown) if len(terms) == 1 else None
+    if matched is None:
+        raise IntractableError(
+            f"the joint distribution of {pretty(unknown.symbol)} has no name; ask about its components"
+        )
+    law = matched[0].match.law
+    return type(law).unchecked(*map(neat, law.args)), [matched[0]]

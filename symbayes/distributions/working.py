@@ -1,0 +1,98 @@
+"""The working for one integral or sum."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import sympy as sp
+
+from symbayes.algebra.shapes import Shape
+from symbayes.algebra.special import Gammas
+from symbayes.algebra.terms import Region
+from symbayes.algebra.tidy import neat
+from symbayes.core.errors import LimitError
+from symbayes.distributions.elimination import Move
+from symbayes.distributions.kernels import Match
+from symbayes.distributions.marginals import BlockMove
+from symbayes.notation.display import Across, equation
+from symbayes.working.steps import Chain, Step, Words, listed, note, words
+
+_RULES = {
+    "antiderivative": "by its antiderivative",
+    "by-parts": "by parts",
+    "differentiation": "by differentiating a kernel's integral in its exponent",
+    "substitution": "by a change of variable",
+    "term-by-term": "term by term",
+    "symmetry": "the integrand is odd",
+    "sum": "adding up the terms",
+    "moments": "from the moments of a kernel",
+    "zeta": "a zeta series",
+}
+_LONGEST = 300  # operations in a formula that is worth showing
+
+
+def is_short(expr: Any) -> bool:
+    return sum(1 for _ in zip(sp.preorder_traversal(expr), range(3 * _LONGEST), strict=False)) < 2 * _LONGEST
+
+
+def reduced(expr: Any) -> Any:
+    """`neat`, unless that would be a number too long to write."""
+    try:
+        return neat(expr)
+    except LimitError:
+        return expr
+
+
+def relations(region: Region) -> list[Any]:
+    return [condition.relation() for condition in region]
+
+
+def total_of(shape: Shape) -> Any:
+    return (sp.Sum if shape.whole else sp.Integral)(shape.kernel, (shape.x, shape.low, shape.high))
+
+
+def reading(found: Match) -> Words:
+    """a Beta kernel with a − 1 = 4 and b − 1 = 1"""
+    title = found.law.title()
+    placed = "" if (found.offset, found.scale) == (0, 1) else "shifted "
+    phrase = f"{placed}{'' if found.low is None or found.is_whole else 'truncated '}{title} kernel"
+    readings = [equation(letter, reduced(value)) for letter, value in found.readings.items()]
+    article = "an" if phrase[0] in "AEIO" else "a"
+    return (f"{article} {phrase}", *((" with ", *listed(readings)) if readings else ()))
+
+
+def move_steps(move: Move | BlockMove, where: Iterable[Any] = ()) -> Iterable[Step]:
+    """One integral, with the rule that did it."""
+    if isinstance(move, BlockMove):
+        name = shown(move.block.x)
+        kernel = move.block.kernel if is_short(move.block.kernel) else sp.Symbol("kernel")
+        value = reduced(move.match.integral)
+        return (
+            Chain(Across("integral", kernel, name)).equals(value, "kernel", reading(move.match))
+            if is_short(value)
+            else ()
+        )
+    shape, total, rest = move
+    if not is_short(shape.kernel) or not is_short(total.value):
+        return [
+            note(
+                total.rule,
+                "Taking the total over {} gives a long formula, which is not written out.",
+                shape.x,
+            )
+        ]
+    chain = Chain(total_of(shape), where=[*relations(rest), *where])
+    if total.rule in ("quadrature", "series"):
+        said = note(total.rule, "There is no closed form here, so the digits are certified numerically.")
+        return [said, *chain.concludes(total.value)] if total.value.is_number else [said]
+    reason = reading(total.match) if total.rule == "kernel" and total.match else words(_RULES[total.rule])
+    held, value = total.value, reduced(total.value)
+    if held.is_Add or (held.free_symbols and total.match and not held.has(Gammas)):
+        return chain.equals(value, total.rule, reason)
+    return chain.equals(held, total.rule, reason).equals(value)
+
+
+def shown(symbol: Any) -> Any:
+    """A vector or a matrix of symbols by its name."""
+    return (
+        sp.Symbol(symbol[0].name.rpartition("[")[0]) if symbol.is_Matrix and "[" in symbol[0].name else symbol
+    )

@@ -1,0 +1,1 @@
+"""Documents, laid out in each format."""

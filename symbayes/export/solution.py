@@ -1,0 +1,124 @@
+"""A problem and its answers as a document."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import sympy as sp
+
+from symbayes.algebra.columns import as_sympy
+from symbayes.derive.data import CENSORED, Counts, Draws, Observation, Summary, Value
+from symbayes.derive.posterior import Posterior
+from symbayes.distributions.base import Distribution
+from symbayes.distributions.working import shown
+from symbayes.export.document import Document, Part
+from symbayes.files.problem import Problem
+from symbayes.notation.display import (
+    DOTS,
+    AsTyped,
+    Between,
+    Braced,
+    Keyed,
+    Listing,
+    Verbatim,
+    equation,
+    shortened,
+)
+from symbayes.notation.prose import prose
+from symbayes.working.derivation import Derivation
+from symbayes.working.steps import Line, Note, Step, listed
+
+_MOST_LINES = 24
+_UNDISPUTED = {"Beta", "Binomial", "DiscreteUniform", "Multinomial", "Uniform"}
+
+
+def solution(
+    problem: Problem, answers: Mapping[str, Derivation], checks: Mapping[str, Any] | None = None
+) -> Document:
+    """`checks` are independent recomputations, each with a `sentence` and a `summary`."""
+    parts = {}
+    for name, derivation in answers.items():
+        question, check = problem.questions[name], (checks or {}).get(name)
+        extra = {"question": question.question, **({"check": check.summary()} if check else {})}
+        after = [Note("check", check.sentence())] if check else []
+        parts[name] = Part(derivation, _paragraphs(question.text), after, extra)
+    results = [derivation.result for derivation in answers.values()]
+    return Document(
+        problem.title,
+        [*_paragraphs(problem.statement), *setting(problem.posterior, results)],
+        parts,
+        bool(problem.asked),
+    )
+
+
+def _paragraphs(text: str) -> list[Step]:
+    return [
+        Note("statement", prose(" ".join(paragraph.split())))
+        for paragraph in re.split(r"\n\s*\n", text)
+        if paragraph.strip()
+    ]
+
+
+def setting(posterior: Posterior, results: list[Any]) -> Iterator[Step]:
+    """The model and the data as they were read, the conventions, and what is assumed of the constants."""
+    model, lines = posterior.model, []
+    for symbol, branches in model.branches.items():
+        for branch in branches:
+            given = [
+                *(equation(*pair) for pair in branch.when.items()),
+                *[branch.event] * (branch.event != sp.true),
+            ]
+            subject = Between(shown(symbol), "|", Listing(*given)) if given else shown(symbol)
+            lines.append(Line("model", (), subject, "~", AsTyped(branch.law)))
+    lines += [
+        Line("model", (), sp.Symbol(name), "=", value) for name, value in model.reader.definitions.items()
+    ]
+    yield from lines[:_MOST_LINES]
+    if len(lines) > _MOST_LINES:
+        yield Note("model", (f"The model has {len(lines) - _MOST_LINES} more lines.",))
+    if data := [
+        AsTyped(_datum(shown(symbol), observation)) for symbol, observation in posterior.state.data.items()
+    ]:
+        yield Note("data", ("Data: ", *listed(data), "."))
+    laws = [*(branch.law for branches in model.branches.values() for branch in branches), *results]
+    kinds = {
+        type(part)
+        for law in laws
+        if isinstance(law, Distribution)
+        for part in (law, *getattr(law, "parts", ()))
+    }
+    if conventions := sorted(
+        kind.convention(model.conventions)
+        for kind in kinds
+        if kind.topic or (len(kind.parameters) > 1 and kind.title() not in _UNDISPUTED)
+    ):
+        yield Note("conventions", (f"Conventions: {'; '.join(conventions)}.",))
+    if assumptions := posterior.assumptions:
+        yield Note("assumptions", ("Throughout, ", *listed(assumptions), "."))
+
+
+def _datum(x: Any, observation: Observation) -> Any:
+    match observation:
+        case Draws(values=values, censored=censored):
+            rows = (
+                shortened(list(range(len(values))), 12)
+                if len(values) < 100
+                else [0, 1, 2, DOTS, len(values) - 1]
+            )
+            each = (
+                r
+                if r is DOTS
+                else censored[r].xreplace({CENSORED: x})
+                if r in censored
+                else as_sympy(values[r : r + 1])[0]
+                for r in rows
+            )
+            return equation(x, sp.Tuple(*each))
+        case Counts(counts=counts):
+            return equation(
+                Verbatim(f"counts of {x}"), Braced(Listing(*(Keyed(*pair) for pair in counts.items())))
+            )
+        case Summary(statistics=statistics):
+            return Keyed(x, Braced(*(equation(Verbatim(key), value) for key, value in statistics.items())))
+    assert isinstance(observation, Value)
+    return equation(x, observation.value)
