@@ -3,14 +3,19 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Self
 
 import numpy as np
 from flint import fmpq, fmpz
 
-from symbayes.core.limits import check_digits
+from symbayes.core import limits
 
 _LARGEST = 2**63 - 1
+_FAR = 280  # places within which floats neither overflow nor lose digits
+_UNITS = np.array([float(f"1e{-places}") for places in range(-_FAR, _FAR + 1)])
+
+Entry = tuple[int, int, int]  # digits, places and divisor
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,10 @@ class Decimals:
     places: np.ndarray
     divisor: int = 1
 
+    @classmethod
+    def zeros(cls, size: int) -> Self:
+        return cls(np.zeros(size, np.int64), np.zeros(size, np.int16))
+
     def __len__(self) -> int:
         return len(self.digits)
 
@@ -35,14 +44,20 @@ class Decimals:
         units = {int(p): fmpq(1, self.divisor) / fmpq(10) ** int(p) for p in np.unique(self.places)}
         return [units[p] * d for d, p in zip(self.digits.tolist(), self.places.tolist(), strict=True)]
 
-    def replaced(self, rows: np.ndarray, entries: Sequence[tuple[int, int, int]]) -> Self:
-        """With (digits, places, divisor) written into each of `rows`."""
+    def floats(self) -> np.ndarray:
+        """Each within three roundings of its entry, unless it is beyond the range of floats."""
+        if self.digits.dtype == object or self.divisor > 1 or np.abs(self.places).max() > _FAR:
+            return np.array([nearest_float(value) for value in self.rationals()])
+        return self.digits * _UNITS.take(self.places + _FAR)
+
+    def replaced(self, rows: np.ndarray, entries: Sequence[Entry]) -> Self:
+        """With an entry written into each of `rows`."""
         if not len(rows):
             return self
         divisor = self.divisor
         for other in {entry[2] for entry in entries}:
             divisor = math.lcm(divisor, other)
-            check_digits(divisor.bit_length() // 3)
+            limits.check_digits(divisor.bit_length() // 3)
         new = [digits * (divisor // own) for digits, _, own in entries]
         fits = divisor == self.divisor and max(map(abs, new)) <= _LARGEST
         digits = self.digits.copy() if fits else self.digits.astype(object) * (divisor // self.divisor)
@@ -54,3 +69,20 @@ class Decimals:
 def whole(digits: str) -> int:
     """The integer that digits spell. `int` refuses more than 4,300 of them."""
     return int(digits) if len(digits) < 4000 else int(fmpz(digits))
+
+
+def decimal_entry(value: Decimal) -> Entry:
+    sign, digits, exponent = value.as_tuple()
+    return (-1) ** sign * whole("".join(map(str, digits))), checked_places(-int(exponent)), 1
+
+
+def checked_places(places: int) -> int:
+    limits.at_most(abs(places), limits.PLACES, "a number in a table may have at most {} decimal places")
+    return places
+
+
+def nearest_float(value: fmpq) -> float:
+    try:
+        return int(value.p) / int(value.q)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from symbayes.core import limits
-from symbayes.core.arrays import whole
+from symbayes.core.arrays import Entry, checked_places, whole
 from symbayes.core.errors import SymbayesError
 from symbayes.files.cells import QUOTE, SPACE, Spans
 
@@ -37,7 +36,7 @@ def decimal_mark(cells: Iterable[str], usual: str) -> str:
     return max((usual, ".", ","), key=marks.__getitem__)
 
 
-def number(cell: str, mark: str) -> tuple[int, int, int]:
+def number(cell: str, mark: str) -> Entry:
     """A cell's digits, decimal places and divisor, in a table whose decimals follow `mark`.
 
     >>> number("-1,5e-3", ","), number("1,234.5", "."), number("2/3", "."), number("12%", ".")
@@ -49,8 +48,7 @@ def number(cell: str, mark: str) -> tuple[int, int, int]:
             raise SymbayesError(f"'{cell}' is ambiguous: write {plain} for thousands, or else {decimal}0")
         part = match["part"] or ""
         places = len(part) - int(match["power"] or 0) + 2 * bool(match["percent"])
-        limits.at_most(abs(places), limits.PLACES, "a number in a table may have at most {} decimal places")
-        return _signed(match, match["whole"] + part), places, 1
+        return _signed(match, match["whole"] + part), checked_places(places), 1
     if match := _GROUPED.fullmatch(cell):
         return number(cell.replace(match["gap"], ""), "," if "," in cell.replace(match["gap"], "") else ".")
     if match := _FRACTION.fullmatch(cell):

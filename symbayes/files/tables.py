@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpq
 
 from symbayes.core import limits
-from symbayes.core.arrays import Decimals
+from symbayes.core.arrays import Decimals, Entry
 from symbayes.core.errors import Place, SymbayesError, located, suggest
 from symbayes.files.cells import Cells
 from symbayes.files.layout import Layout, find_layout
@@ -76,8 +76,8 @@ class Table:
             for i, column in enumerate(columns)
         ]
 
-    def _one_by_one(self, column: str, rows: np.ndarray) -> list[tuple[int, int, int]]:
-        entries: list[tuple[int, int, int]] = []
+    def _one_by_one(self, column: str, rows: np.ndarray) -> list[Entry]:
+        entries: list[Entry] = []
         try:
             for cell in self.cells(column, rows):
                 entries.append(number(cell, self._mark))

@@ -1,0 +1,1 @@
+"""Telling classes apart by a feature: discriminants, boundaries and the rate of error."""

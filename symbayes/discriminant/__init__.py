@@ -1,0 +1,1 @@
+"""LDA, QDA and projections, from data."""

@@ -1,0 +1,319 @@
+"""LDA, QDA and PCA, with the methods that scikit-learn expects and exact values beside them.
+
+As there, a name that ends in an underscore exists once the model is fitted.
+"""
+
+import inspect
+import warnings
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import sympy as sp
+
+from symbayes.core.errors import SymbayesError, suggest
+from symbayes.core.numbers import from_flint
+from symbayes.derive.classes import theory
+from symbayes.derive.classes.rule import Rule
+from symbayes.discriminant import projection, verdicts, working
+from symbayes.discriminant.confusion import Confusion
+from symbayes.discriminant.fit import Fit, Method, check_classes, read_priors
+from symbayes.discriminant.moments import moments_of, within
+from symbayes.discriminant.projection import Projection
+from symbayes.discriminant.rows import Labels, Rows, as_rows
+from symbayes.discriminant.screen import Screen
+from symbayes.working.derivation import Derivation
+from symbayes.working.steps import Step
+
+
+class TieWarning(UserWarning):
+    """`predict` met an exact tie, and had to name one class."""
+
+
+class NotFittedError(SymbayesError, AttributeError):
+    """Also an AttributeError, so that `hasattr` can ask whether a model is fitted."""
+
+
+class Estimator:
+    """Its options are the arguments of `__init__`."""
+
+    rows_: Rows
+
+    def __getattr__(self, name: str) -> Any:
+        if name.endswith("_") and not name.endswith("__") and "rows_" not in vars(self):
+            raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
+        raise AttributeError(f"{type(self).__name__} has no attribute '{name}'")
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+
+    def set_params(self, **options: Any) -> Self:
+        for name, value in options.items():
+            if name not in self.get_params():
+                raise SymbayesError(f"there is no option '{name}'{suggest(name, self.get_params())}")
+            setattr(self, name, value)
+        return self
+
+    def __repr__(self) -> str:
+        defaults = inspect.signature(type(self)).parameters
+        given = (f"{k}={v!r}" for k, v in self.get_params().items() if repr(v) != repr(defaults[k].default))
+        return f"{type(self).__name__}({', '.join(given)})"
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "rows_" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        """Only scikit-learn calls this, so it is there to import."""
+        from sklearn import utils  # pyright: ignore[reportMissingImports]
+
+        is_classifier = isinstance(self, Classifier)
+        return utils.Tags(
+            estimator_type="classifier" if is_classifier else None,
+            target_tags=utils.TargetTags(required=is_classifier),
+            classifier_tags=utils.ClassifierTags() if is_classifier else None,
+            transformer_tags=utils.TransformerTags() if isinstance(self, Projector) else None,
+        )
+
+    def __reduce__(self) -> Any:
+        """FLINT's matrices cannot be pickled, so a fitted model is fitted again as it is loaded."""
+        options, data = vars(self).get("_recipe") or (self.get_params(), None)
+        return _rebuilt, (type(self), options, data, self.get_params())
+
+    def _fitted_to(self, rows: Rows, labels: Labels | None, **found: Any) -> Self:
+        """Replace all that came of any earlier fit."""
+        for name in [n for n in vars(self) if isinstance(getattr(type(self), n, None), cached_property)]:
+            delattr(self, name)
+        vars(self).update(found, rows_=rows, _recipe=(self.get_params(), (rows, labels)))
+        return self
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.rows_.names)
+
+    def _read(self, X: Any) -> Rows:
+        return as_rows(X).like(self.rows_)
+
+
+def _rebuilt(kind: Any, options: dict[str, Any], data: Any, present: dict[str, Any]) -> Any:
+    model = kind(**options)
+    return (model.fit(*data) if data else model).set_params(**present)
+
+
+class Projector(Estimator):
+    """What LDA and PCA have in common."""
+
+    fit: Any
+    projection_: Projection
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The projected rows, as floats."""
+        return self.projection_.floats(self._read(X))[0]
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        rows = as_rows(X)
+        return self.fit(rows, y).transform(rows)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        return np.array(self.projection_.headings, dtype=object)
+
+    @property
+    def eigenvalues_(self) -> list[Any]:
+        return self.projection_.eigenvalues
+
+    @property
+    def axes_(self) -> sp.ImmutableMatrix:
+        """One row of exact weights for each axis."""
+        return self.projection_.weights
+
+    def projection(self) -> Derivation:
+        """The axes with their working. The result is the eigenvalues."""
+        return self.projection_.derivation()
+
+
+class Classifier(Estimator):
+    is_pooled: ClassVar[bool]
+    priors: Any
+    estimator: str
+    fit_: Fit
+    labels_: Labels
+
+    def fit(self, X: Any, y: Any) -> Self:
+        rows = as_rows(X)
+        labels = Labels.of(y, len(rows))
+        classes = labels.classes.tolist()
+        check_classes(classes)
+        method = Method(self.is_pooled, self.estimator, read_priors(self.priors, classes))
+        fit = Fit(method, classes, rows.names, moments_of(rows, labels.members))
+        return self._fitted_to(rows, labels, fit_=fit, labels_=labels)
+
+    @cached_property
+    def screen_(self) -> Screen:
+        return Screen(self.fit_)
+
+    @cached_property
+    def rule_(self) -> Rule:
+        return working.rule_of(self.fit_)
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return self.labels_.classes
+
+    @property
+    def priors_(self) -> list[Any]:
+        return list(map(from_flint, self.fit_.priors))
+
+    @property
+    def means_(self) -> sp.ImmutableMatrix:
+        """One row for each class."""
+        return sp.ImmutableMatrix([working.as_matrix(own.mean).T for own in self.fit_.all_moments])
+
+    @property
+    def dropped_(self) -> list[str]:
+        """For each column that the others determine, the reason, such as `x5 = x1 + x2`."""
+        return [relation.equation(self.fit_.all_names, self.fit_.overall) for relation in self.fit_.dropped]
+
+    @property
+    def n_parameters_(self) -> int:
+        return self.fit_.parameters
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The class that exact arithmetic gives. In an exact tie it is the first, with a TieWarning."""
+        found = verdicts.decide(self.screen_, self._read(X))
+        if found.others:
+            row, tied = next(iter(found.others.items()))
+            between = " and ".join(f"'{self.classes_[k]}'" for k in tied)
+            more = f", and {len(found.others) - 1} more rows tie" * (len(found.others) > 1)
+            message = f"row {row} is an exact tie between {between}{more}; decide() lists every tie"
+            warnings.warn(message, TieWarning, stacklevel=2)
+        return self.classes_.take(found.codes)
+
+    def decide(self, X: Any) -> list[tuple[Any, ...]]:
+        """For each row its class, or all the classes that tie exactly."""
+        found, labels = verdicts.decide(self.screen_, self._read(X)), self.fit_.labels
+        return [tuple(labels[k] for k in found[row]) for row in range(len(found.codes))]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Floats within 10⁻¹⁰ of the exact posteriors, in the order of `classes_`."""
+        return verdicts.probabilities(self.screen_, self._read(X))[0]
+
+    def score(self, X: Any, y: Any) -> float:
+        """The share of rows for which `predict` is right."""
+        predicted = self.predict(X)
+        truth = Labels.of(y, len(predicted))
+        return float(np.mean(predicted == truth.classes.take(truth.codes)))
+
+    def confusion(self, X: Any = None, y: Any = None) -> Confusion:
+        """On the given rows, or else on those that the model was fitted to."""
+        rows = self.rows_ if X is None else self._read(X)
+        truth = self.labels_ if X is None else Labels.of(y, len(rows))
+        codes = np.array([self._index(label) for label in truth.classes.tolist()]).take(truth.codes)
+        return Confusion(self.fit_.labels, codes, verdicts.decide(self.screen_, rows))
+
+    def leave_one_out(self) -> Confusion:
+        """Each row as classified by the model fitted to all the others."""
+        found = verdicts.leave_one_out(self.screen_, self.rows_, self.labels_)
+        return Confusion(self.fit_.labels, self.labels_.codes, found)
+
+    def estimates(self) -> Derivation:
+        """The means and covariances with their working. The result is the means."""
+        return self._stated(Derivation(("Estimates",), self.means_, lambda: working.estimates(self.fit_)))
+
+    def discriminant(self, label: Any) -> Derivation:
+        return self._stated(self.rule_.discriminant(self._index(label)))
+
+    def boundary(self, first: Any, second: Any) -> Derivation:
+        return self._stated(self.rule_.boundary(self._index(first), self._index(second)))
+
+    def posterior(self, point: Any) -> Derivation:
+        """The result maps each class to its exact probability at one point."""
+        rows = self._read(point if np.ndim(point) == 2 else [point if np.ndim(point) else [point]])
+        if len(rows) != 1:
+            raise SymbayesError(f"posterior takes one point, not {len(rows)}; predict_proba takes many")
+        return self._stated(working.posterior(self.fit_, rows.exact(0)))
+
+    @classmethod
+    def derivation(cls) -> Derivation:
+        """The boundary between two classes for any number of features, in matrix symbols."""
+        return theory.in_general(cls.is_pooled)
+
+    def _stated(self, derivation: Derivation) -> Derivation:
+        fit = self.fit_
+
+        def steps() -> Iterator[Step]:
+            yield from (
+                *working.settings(fit),
+                *working.dropped(fit),
+                *working.legend(fit),
+                *derivation.steps,
+            )
+
+        return Derivation(derivation.title, derivation.result, steps)
+
+    def _index(self, label: Any) -> int:
+        if label not in self.fit_.labels:
+            raise SymbayesError(
+                f"there is no class {label!r}{suggest(str(label), map(str, self.fit_.labels))}"
+            )
+        return self.fit_.labels.index(label)
+
+
+class LDA(Classifier, Projector):
+    """Gaussian classes with one covariance. `transform` is Fisher's projection.
+
+    `priors` is "frequencies" (the default), "equal", or a probability for each class. `estimator` is
+    "unbiased", for the divisor n − K, or "mle", for n.
+
+    >>> model = LDA().fit([[0], [2], [4], [5], [6]], ["A", "A", "B", "B", "B"])
+    >>> model.covariance_, model.predict([[2.5], [3]]).tolist()
+    (Matrix([[4/3]]), ['A', 'B'])
+    """
+
+    is_pooled = True
+
+    def __init__(
+        self, priors: Any = None, estimator: str = "unbiased", n_components: int | None = None
+    ) -> None:
+        self.priors, self.estimator, self.n_components = priors, estimator, n_components
+
+    @property
+    def covariance_(self) -> sp.ImmutableMatrix:
+        return working.as_matrix(within(self.fit_.all_moments) / self.fit_.spreads[0].divisor)
+
+    @cached_property
+    def projection_(self) -> Projection:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return projection.fisher(self.fit_, self.n_components)
+
+
+class QDA(Classifier):
+    """Gaussian classes, each with its own covariance. The options are those of LDA."""
+
+    is_pooled = False
+
+    def __init__(self, priors: Any = None, estimator: str = "unbiased") -> None:
+        self.priors, self.estimator = priors, estimator
+
+    @property
+    def covariances_(self) -> list[sp.ImmutableMatrix]:
+        pairs = zip(self.fit_.all_moments, self.fit_.spreads, strict=True)
+        return [working.as_matrix(own.scatter / spread.divisor) for own, spread in pairs]
+
+
+class PCA(Projector):
+    """Principal components. Only those along which the rows vary are kept.
+
+    >>> PCA().fit([[0, 0], [1, 1], [2, 2]]).eigenvalues_
+    [2]
+    """
+
+    def __init__(
+        self, n_components: int | None = None, standardise: bool = False, estimator: str = "unbiased"
+    ) -> None:
+        self.n_components, self.standardise, self.estimator = n_components, standardise, estimator
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        rows = as_rows(X)
+        (moments,) = moments_of(rows, [np.arange(len(rows))])
+        method = Method(is_pooled=True, estimator=self.estimator)
+        found = projection.principal(moments, rows.names, self.n_components, self.standardise, method)
+        return self._fitted_to(rows, None, projection_=found)

@@ -1,0 +1,215 @@
+"""A Gaussian classifier fitted exactly, and its exact verdict on one row."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+
+from symbayes.core import limits
+from symbayes.core.errors import SymbayesError, suggest
+from symbayes.discriminant import singular
+from symbayes.discriminant.moments import Moments, column, total, within
+from symbayes.discriminant.rows import entry
+
+ESTIMATORS = ("unbiased", "mle")
+_NEARLY = fmpq(1, 10**12)  # how far from 1 floats such as [1/3, 1/3, 1/3] may sum
+
+
+@dataclass(frozen=True)
+class Method:
+    """`priors` is "frequencies", "equal" or one positive weight for each class."""
+
+    is_pooled: bool
+    estimator: str
+    priors: str | tuple[fmpq, ...] = "frequencies"
+
+    def __post_init__(self) -> None:
+        if self.estimator not in ESTIMATORS:
+            raise SymbayesError(
+                f"unknown estimator '{self.estimator}'{suggest(str(self.estimator), ESTIMATORS)}"
+            )
+
+    def divisor(self, rows: int, classes: int = 1) -> int:
+        return rows - classes if self.estimator == "unbiased" else rows
+
+    def divisor_words(self, rows: int, classes: int = 1) -> str:
+        formula = "n" if self.estimator == "mle" else "n − 1" if classes == 1 else "n − K"
+        return f"{formula} = {self.divisor(rows, classes)}"
+
+    def weights(self, counts: Sequence[int]) -> list[fmpq]:
+        """The priors, up to a common factor."""
+        if isinstance(self.priors, tuple):
+            return list(self.priors)
+        return [fmpq(1 if self.priors == "equal" else size) for size in counts]
+
+
+def check_classes(labels: list[Any]) -> None:
+    if len(labels) < 2:
+        raise SymbayesError(f"every row is in class '{labels[0]}'; at least two classes are needed")
+    limits.at_most(
+        len(labels), limits.CLASSES, "there are more than {} classes; is this the column of labels?"
+    )
+
+
+def read_priors(given: Any, labels: list[Any]) -> str | tuple[fmpq, ...]:
+    if given is None or (isinstance(given, str) and given in ("frequencies", "equal")):
+        return given or "frequencies"
+    classes = ", ".join(map(str, labels))
+    if isinstance(given, str) or not hasattr(given, "__len__"):
+        raise SymbayesError(f"priors must be 'frequencies', 'equal' or a probability for each of {classes}")
+    if isinstance(given, Mapping) or hasattr(given, "iloc"):
+        by_name = {str(label): prior for label, prior in given.items()}
+        if set(by_name) == set(map(str, labels)):
+            given = [by_name[str(label)] for label in labels]
+        else:
+            raise SymbayesError(f"priors are given for {', '.join(by_name)}, but the classes are {classes}")
+    if len(given) != len(labels):
+        raise SymbayesError(f"{len(given)} priors are given for the {len(labels)} classes {classes}")
+    priors = tuple(
+        fmpq(digits, divisor) / fmpq(10) ** places for digits, places, divisor in map(entry, given)
+    )
+    for label, prior, written in zip(labels, priors, given, strict=True):
+        if prior <= 0:
+            raise SymbayesError(f"the prior of '{label}' must be positive, not {written}")
+    if abs(sum(priors, fmpq(-1))) > _NEARLY:
+        raise SymbayesError(f"the priors must sum to 1, not {sum(priors)}")
+    return priors
+
+
+class Spread:
+    """A scatter matrix that is not singular, and the number that divides it into a covariance."""
+
+    def __init__(self, scatter: fmpq_mat, divisor: int) -> None:
+        self.scatter, self.divisor = scatter, divisor
+
+    @cached_property
+    def covariance(self) -> fmpq_mat:
+        return self.scatter / self.divisor
+
+    @cached_property
+    def determinant(self) -> fmpq:
+        return self.covariance.det()
+
+    @cached_property
+    def precision(self) -> tuple[arb_mat, int]:
+        """Balls around the covariance's inverse, and the bits that they took. The exact one is far longer."""
+        size = self.scatter.nrows()
+        for bits in (192 << doubling for doubling in count()):
+            with ctx.workprec(bits):
+                inverse = arb_mat(self.covariance).solve(identity(size), nonstop=True)
+            if all(inverse[i, i].rel_accuracy_bits() > bits // 2 for i in range(size)):
+                return inverse, bits
+        raise AssertionError
+
+
+def identity(size: int) -> arb_mat:
+    return arb_mat(size, size, 1)
+
+
+class Fit:
+    """Everything that follows from the moments of the classes.
+
+    `kept` lists the features in use; the means, the spreads and every row passed in have only those.
+    """
+
+    def __init__(self, method: Method, labels: list[Any], names: list[str], moments: list[Moments]) -> None:
+        self.method, self.labels, self.all_names, self.all_moments = method, labels, names, moments
+        self.overall = total(moments)
+        self.dropped = singular.relations(self.overall.scatter)
+        self.kept = sorted(set(range(len(names))) - {relation.index for relation in self.dropped})
+        if not self.kept:
+            raise SymbayesError("every column is constant, so nothing tells the classes apart")
+        self.names = [names[j] for j in self.kept]
+        self.moments = [own.only(self.kept) for own in moments]
+        self.counts = [own.count for own in moments]
+        self.means = [own.mean for own in self.moments]
+        weights = method.weights(self.counts)
+        self.priors = [weight / sum(weights, fmpq(0)) for weight in weights]
+        self.spreads = self._spreads()
+
+    def _spreads(self) -> list[Spread]:
+        rows, classes, pooled = self.overall.count, len(self.labels), within(self.moments)
+        singular.check_within(pooled, self.names, rows, classes)
+        if self.method.is_pooled:
+            return [Spread(pooled, self.method.divisor(rows, classes))] * classes
+        for label, own in zip(self.labels, self.moments, strict=True):
+            singular.check_class(label, own, self.names)
+        return [Spread(own.scatter, self.method.divisor(own.count)) for own in self.moments]
+
+    def without(self, row: Sequence[fmpq], k: int) -> "Fit":
+        """Fitted afresh without one row of class k. The row has all the features."""
+        moments = [own.without(row) if j == k else own for j, own in enumerate(self.all_moments)]
+        return Fit(self.method, self.labels, self.all_names, moments)
+
+    @property
+    def parameters(self) -> int:
+        """How many numbers were estimated."""
+        size, classes = len(self.kept), len(self.labels)
+        priors = classes - 1 if self.method.priors == "frequencies" else 0
+        return classes * size + (1 if self.method.is_pooled else classes) * size * (size + 1) // 2 + priors
+
+    @cached_property
+    def heights(self) -> list[fmpq]:
+        """For each class the h for which prior × density is proportional to √h · exp(−distance/2)."""
+        return [
+            prior**2 if self.method.is_pooled else prior**2 / spread.determinant
+            for prior, spread in zip(self.priors, self.spreads, strict=True)
+        ]
+
+    def distance(self, row: Sequence[fmpq], k: int) -> fmpq:
+        """The squared Mahalanobis distance to the mean of class k."""
+        gap = column(row) - self.means[k]
+        return (gap.transpose() * self.spreads[k].covariance.solve(gap))[0, 0]
+
+    def best(self, row: Sequence[fmpq]) -> tuple[int, ...]:
+        """The class with the greatest posterior, or all those that tie for it exactly."""
+        scores = self.scores(row)
+        rivals = [k for k, score in enumerate(scores) if not any(other > score for other in scores)]
+        distances = {k: self.distance(row, k) for k in rivals} if len(rivals) > 1 else {}
+        best = rivals[:1]
+        for k in rivals[1:]:
+            side = _log_against(self.heights[k] / self.heights[best[0]], distances[k] - distances[best[0]])
+            best = [k] if side > 0 else [*best, k] if side == 0 else best
+        return tuple(best)
+
+    def rough_distance(self, row: Sequence[fmpq], k: int) -> arb:
+        """A ball around `distance`, which is far quicker to find."""
+        precision, bits = self.spreads[k].precision
+        with ctx.workprec(bits):
+            gap = arb_mat(column(row) - self.means[k])
+            return (gap.transpose() * (precision * gap))[0, 0]
+
+    def scores(self, row: Sequence[fmpq]) -> list[arb]:
+        """Balls around log prior + log density, less a term that all classes share."""
+        with ctx.workprec(192):
+            return [(arb(h).log() - self.rough_distance(row, k)) / 2 for k, h in enumerate(self.heights)]
+
+    def posterior(self, row: Sequence[fmpq]) -> list[arb]:
+        """To at least 64 bits, however far out the row lies."""
+        scores, bits = self.scores(row), 192
+        if not all(score.rad() < 2.0**-80 for score in scores):
+            distances = [self.distance(row, k) for k in range(len(scores))]
+            with ctx.workprec(bits):
+                scores = [
+                    (arb(height).log() - (distance - min(distances))) / 2
+                    for height, distance in zip(self.heights, distances, strict=True)
+                ]
+        with ctx.workprec(bits):
+            top = max(score.mid() for score in scores)
+            weights = [(score - top).exp() if score - top > -1e6 else arb(0, 2.0**-1074) for score in scores]
+            return [weight / sum(weights) for weight in weights]
+
+
+def _log_against(ratio: fmpq, difference: fmpq) -> int:
+    """The sign of log(ratio) − difference. The logarithm of a rational other than 1 is irrational."""
+    if ratio == 1:
+        return (difference < 0) - (difference > 0)
+    for doubling in count():
+        with ctx.workprec(128 << doubling):
+            value = arb(ratio).log() - difference
+        if 0 not in value:
+            return 1 if value > 0 else -1
+    raise AssertionError

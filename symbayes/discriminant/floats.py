@@ -1,0 +1,78 @@
+"""Floats as the decimals that they print as, found for a whole column at once."""
+
+from decimal import Decimal
+
+import numpy as np
+
+from symbayes.core.arrays import Decimals, decimal_entry
+
+_POWERS = np.array([float(10**k) for k in range(23)])  # the powers of ten that a float holds exactly
+_DOUBT = 1e-6  # of a unit in the seventeenth digit; nearer to a boundary than this, printing decides
+
+
+def printed_decimals(values: np.ndarray) -> Decimals:
+    """For finite floats of any width.
+
+    >>> printed_decimals(np.array([0.1, 0.1 + 0.2])).rationals()
+    [1/10, 7500000000000001/25000000000000000]
+    """
+    with np.errstate(all="ignore"):
+        if (short := _short(values)) is not None:
+            return short
+        if values.dtype == np.float64:
+            found, is_sure = _long(values)
+        else:
+            found, is_sure = Decimals.zeros(len(values)), values == 0
+    rest = np.flatnonzero(~is_sure)
+    return found.replaced(rest, [decimal_entry(Decimal(str(value))) for value in values[rest]])
+
+
+def _short(values: np.ndarray) -> Decimals | None:
+    """No two decimals of 15 digits round to one float, so any that rounds to it is the one it prints as."""
+    if values.itemsize > 8:
+        return None
+    bound, wide = 10.0 ** np.finfo(values.dtype).precision, values.astype(float, copy=False)
+    trial, top = slice(32), max(wide.max(), -wide.min())
+    for places, power in enumerate(_POWERS):
+        if top * power >= bound:
+            break
+        if (np.rint(wide[trial] * power) / power == values[trial]).all() or values.itemsize < 8:
+            digits = np.rint(wide * power)
+            wrong = (digits / power).astype(values.dtype, copy=False) != values
+            if not wrong.any():
+                return Decimals(digits.astype(np.int64), np.broadcast_to(np.int16(places), len(values)))
+            trial = np.flatnonzero(wrong)[:32]
+    return None
+
+
+def _long(values: np.ndarray) -> tuple[Decimals, np.ndarray]:
+    """The nearest decimal of 15, else 16, else 17 digits that rounds to each float, and where it is sure."""
+    size = np.abs(values)
+    places = (16 - np.floor(np.log10(size))).clip(0, len(_POWERS) - 1).astype(np.int16)
+    power = _POWERS.take(places)
+    high, low = _exact_product(size, power)
+    # Below a power of two the floats are closer together, so the reach there is not symmetric.
+    is_sure = (high > 1.000001e16) & (high < 0.999999e17) & (np.frexp(size)[0] != 0.5)
+    nearest = np.where(is_sure, high, 0).astype(np.int64)
+    digits, reach = nearest, np.spacing(size) * power / 2
+    for unit in (1, 10, 100):
+        base = nearest // unit * unit
+        beyond = (nearest - base) + low
+        step = np.rint(beyond / unit) * unit
+        distance = np.abs(beyond - step)
+        is_sure &= (np.abs(distance - reach) > _DOUBT) & (np.abs(distance - unit / 2) > _DOUBT)
+        digits = np.where(distance < reach, base + step.astype(np.int64), digits)
+    digits = np.where(values < 0, -digits, digits) * is_sure
+    return Decimals(digits, places * is_sure), is_sure | (values == 0)
+
+
+def _exact_product(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """a·b as a rounded product and its exact error, by Dekker's splitting into halves."""
+
+    def halves(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        spread = x * (2**27 + 1)
+        top = spread - (spread - x)
+        return top, x - top
+
+    (a1, a2), (b1, b2), product = halves(a), halves(b), a * b
+    return product, ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2

@@ -1,0 +1,78 @@
+"""Fisher's projection and principal components."""
+
+from decimal import Decimal
+
+import numpy as np
+import pytest
+import sympy as sp
+from sklearn import datasets, decomposition, discriminant_analysis, preprocessing
+
+from symbayes.core.errors import SymbayesError
+from symbayes.discriminant.estimators import LDA, PCA
+
+IRIS, SPECIES = datasets.load_iris(return_X_y=True)
+
+
+def floats(values):
+    return np.array(sp.Matrix(values).evalf(), float)
+
+
+def test_fishers_iris():
+    model = LDA().fit(IRIS, SPECIES)
+    for t in model.eigenvalues_:
+        assert sp.expand(207158224311974679 * t**2 - 6727943991516423017 * t + 1903222317614917304) == 0
+    assert floats(model.eigenvalues_).round(9).ravel().tolist() == [32.191929198, 0.285391043]
+    assert floats(model.axes_)[0].round(6).tolist() == [-0.829378, -1.534473, 2.201212, 2.810460]
+
+
+def test_principal_components_of_iris():
+    values = PCA().fit(IRIS).eigenvalues_
+    assert floats(values).round(8).ravel().tolist() == [4.22824171, 0.24267075, 0.07820950, 0.02383509]
+    assert abs(values[0].polynomial.subs("t", sp.N(values[0], 80))) < 1e-55
+
+
+@pytest.mark.parametrize("load", [datasets.load_iris, datasets.load_wine, datasets.load_digits])
+def test_agreement_with_scikit_learn(load):
+    X, y = load(return_X_y=True)
+    assert np.allclose(PCA(3).fit_transform(X), decomposition.PCA(3, svd_solver="full").fit_transform(X))
+    standard = decomposition.PCA(2, svd_solver="full").fit_transform(preprocessing.scale(X))
+    assert np.allclose(PCA(2, standardise=True, estimator="mle").fit_transform(X), standard)
+    peer = discriminant_analysis.LinearDiscriminantAnalysis().fit_transform(X, y)
+    assert np.allclose(np.abs(LDA(estimator="mle").fit_transform(X, y)), np.abs(peer))
+
+
+def test_standardising_changes_pca_but_not_fisher():
+    scaled = IRIS * [1, 2, 4, 8]
+    assert LDA().fit(scaled, SPECIES).eigenvalues_ == LDA().fit(IRIS, SPECIES).eigenvalues_
+    assert not np.allclose(floats(PCA().fit(scaled).eigenvalues_), floats(PCA().fit(IRIS).eigenvalues_))
+
+
+def test_repeated_eigenvalues_and_zero_weights():
+    model = PCA().fit([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 3], [0, 0, -3]])
+    assert model.eigenvalues_ == [sp.Rational(18, 5), sp.Rational(2, 5), sp.Rational(2, 5)]
+    assert np.allclose(floats(model.axes_), [[0, 0, 1], [1, 0, 0], [0, 1, 0]])
+    assert "repeated" in model.projection().text()
+
+
+def test_the_first_of_equal_weights_is_positive():
+    axes = PCA(standardise=True).fit([[0, 5], [1, 3], [2, 4], [3, 0]]).axes_
+    assert np.allclose(floats(axes) * 2**0.5, [[1, -1], [1, 1]])
+
+
+def test_rows_far_from_the_origin_keep_their_digits():
+    far = [[Decimal(str(v)) + 10**18 for v in row] for row in IRIS]
+    assert np.allclose(PCA().fit_transform(far), PCA().fit_transform(IRIS))
+
+
+def test_means_on_one_line_give_one_axis():
+    X = [[k + dx, k + dy] for k in (0, 3, 6) for dx, dy in [(0, 0), (1, 0), (0, 2)]]
+    assert LDA().fit_transform(X, np.repeat([0, 1, 2], 3)).shape == (9, 1)
+
+
+def test_refusals():
+    with pytest.raises(SymbayesError, match="from 1 to 2"):
+        LDA(n_components=3).fit_transform(IRIS, SPECIES)
+    with pytest.raises(SymbayesError, match="same mean"):
+        LDA().fit_transform([[0], [2], [-1], [3]], [0, 0, 1, 1])
+    with pytest.raises(SymbayesError, match="constant"):
+        PCA().fit([[1, 2]])
