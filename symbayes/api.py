@@ -1,5 +1,8 @@
 """Everything that `import symbayes as sb` offers."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from symbayes.algebra.decimals import decimal
 from symbayes.core.errors import DivergenceError, IntractableError, LimitError, NotationError, SymbayesError
 from symbayes.core.labels import Label
@@ -51,3 +54,14 @@ __all__ = [
     "vector",
 ]
 __all__ += families.__all__
+__all__ += ["LDA", "PCA", "QDA", "TieWarning"]
+
+if TYPE_CHECKING:
+    from symbayes.discriminant.estimators import LDA, PCA, QDA, TieWarning
+
+
+def __getattr__(name: str) -> Any:
+    """The estimators need NumPy, so they are imported on first use."""
+    if name not in __all__:
+        raise AttributeError(f"module 'symbayes' has no attribute '{name}'")
+    return getattr(import_module("symbayes.discriminant.estimators"), name)

@@ -9,6 +9,7 @@ import sympy as sp
 from symbayes.algebra.signs import recording
 from symbayes.core.errors import SymbayesError, nearest, suggest
 from symbayes.core.numbers import exact
+from symbayes.derive.classes.asking import class_questions
 from symbayes.derive.decisions import STANDARD_LOSSES
 from symbayes.derive.draws import Next, NextDraw
 from symbayes.derive.lines import ModelReader
@@ -59,6 +60,7 @@ class QuestionReader(ModelReader):
             "estimate": self._estimate,
             "decide": self._decide,
             "family": self._family,
+            **class_questions(self),
         }
         if self.known("p") is not None:
             del self.questions["p"]

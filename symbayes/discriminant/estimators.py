@@ -166,7 +166,7 @@ class Classifier(Estimator):
     @property
     def means_(self) -> sp.ImmutableMatrix:
         """One row for each class."""
-        return sp.ImmutableMatrix([working.as_matrix(own.mean).T for own in self.fit_.all_moments])
+        return working.estimated(self.fit_).result
 
     @property
     def dropped_(self) -> list[str]:
@@ -217,7 +217,7 @@ class Classifier(Estimator):
 
     def estimates(self) -> Derivation:
         """The means and covariances with their working. The result is the means."""
-        return self._stated(Derivation(("Estimates",), self.means_, lambda: working.estimates(self.fit_)))
+        return self._stated(working.estimated(self.fit_))
 
     def discriminant(self, label: Any) -> Derivation:
         return self._stated(self.rule_.discriminant(self._index(label)))

@@ -77,7 +77,7 @@ class Projection:
                 errors[:, row] = [float(ball.rad() + abs(ball) * 2.0**-50) for ball in balls]
         return values.T, errors.T
 
-    def coordinate(self, rows: Rows, row: int, k: int) -> Any:
+    def coordinate(self, rows: Rows, k: int, row: int) -> Any:
         """Exactly."""
         gap = [
             rows.decimals[j][row] - middle for j, middle in zip(self.kept, self.centre.entries(), strict=True)

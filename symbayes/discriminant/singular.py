@@ -9,7 +9,7 @@ from flint import fmpq, fmpq_mat
 from symbayes.core.errors import SymbayesError
 from symbayes.core.numbers import from_flint
 from symbayes.discriminant.moments import Moments
-from symbayes.notation.display import Plus
+from symbayes.notation.display import AsTyped, Plus
 from symbayes.notation.plain import Plain
 
 
@@ -35,7 +35,7 @@ def _written(weights: dict[int, fmpq], names: Sequence[str], constant: fmpq) -> 
     terms = [from_flint(weight) * sp.Symbol(names[j]) for j, weight in weights.items()]
     if constant or not terms:
         terms.append(from_flint(constant))
-    return Plain(shorten=True, decimals=True)(Plus(*terms))
+    return Plain(shorten=True)(AsTyped(Plus(*terms)))
 
 
 def relations(scatter: fmpq_mat) -> list[Relation]:

@@ -11,10 +11,11 @@ from symbayes.core.labels import Label
 from symbayes.core.numbers import from_flint
 from symbayes.derive.classes import theory
 from symbayes.derive.classes.rule import Candidate, Gaussian, Rule
-from symbayes.derive.classes.showing import rounded
+from symbayes.derive.classes.showing import number_tables
 from symbayes.discriminant.fit import Fit
 from symbayes.notation.display import (
     Across,
+    AsTyped,
     Beside,
     Braced,
     Exp,
@@ -27,12 +28,12 @@ from symbayes.notation.display import (
 )
 from symbayes.notation.plain import Plain
 from symbayes.working.derivation import Derivation
-from symbayes.working.steps import Chain, Note, Step, Table, listed, note, words
+from symbayes.working.steps import Chain, Note, Step, listed, note, words
 
 C = sp.Symbol("c")
 _PRIORS = {"frequencies": "the class frequencies", "equal": "equal"}
 _MOST_ROWS = 16
-_WIDEST = 6  # columns of numbers in one table
+_WIDEST = 5  # features for which covariances are shown
 
 
 class Posterior(dict[Any, Any]):
@@ -87,21 +88,13 @@ def legend(fit: Fit) -> Iterator[Step]:
         yield note("features", f"Here {template}.", *(part for pair in pairs for part in pair or ()))
 
 
-def number_tables(
-    rule: str, reason: Any, header: Sequence[Any], rows: Sequence[Sequence[Any]]
-) -> Iterator[Step]:
-    """Rows of a name and exact numbers, in decimals, in as many tables as their width needs."""
-    rows = shortened(list(rows), _MOST_ROWS, gap=["…"] * len(header))
-    for start in range(1, len(header), _WIDEST):
-        part = slice(start, start + _WIDEST)
-        cells = tuple(
-            (row[0], *(v if isinstance(v, str) else rounded(from_flint(v)) for v in row[part]))
-            for row in rows
-        )
-        yield Table(rule, reason if start == 1 else (), (header[0], *header[part]), cells)
+def estimated(fit: Fit) -> Derivation:
+    """The result has the mean of each class as a row."""
+    means = sp.ImmutableMatrix([as_matrix(own.mean).T for own in fit.all_moments])
+    return Derivation(("Estimates",), means, lambda: _estimates(fit))
 
 
-def estimates(fit: Fit) -> Iterator[Step]:
+def _estimates(fit: Fit) -> Iterator[Step]:
     x, labels = features(fit), list(map(str, fit.labels))
     rows = [
         ["rows", *map(str, fit.counts)],
@@ -166,5 +159,5 @@ def posterior(fit: Fit, row: Sequence[fmpq]) -> Derivation:
         else:
             yield note("verdict", "The prediction is {}.", best[0])
 
-    point = ", ".join(shortened([Plain(shorten=True, decimals=True)(from_flint(v)) for v in row], 12, "…"))
+    point = ", ".join(shortened([Plain(shorten=True)(AsTyped(from_flint(v))) for v in row], 12, "…"))
     return Derivation((f"The posterior at ({point})",), result, working)

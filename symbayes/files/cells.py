@@ -8,6 +8,7 @@ from symbayes.core import limits
 
 NEWLINE, QUOTE, SPACE = b'\n" '
 _BLOCK = 1 << 18  # bytes scanned at a time, few enough to stay in the processor's cache
+_MANY, _FEW = 1000, 12
 
 Spans = tuple[np.ndarray, np.ndarray]  # where cells start, and where they end
 
@@ -72,6 +73,28 @@ class Cells:
             cell[1:-1].replace('""', '"').strip() if len(cell) > 1 and cell[0] == '"' == cell[-1] else cell
             for cell in cells
         ]
+
+    def distinct(self, spans: Spans) -> tuple[list[str], np.ndarray]:
+        """The different strings among some cells, and for each cell the index of its own."""
+        starts, ends = spans
+        lengths, codes = ends - starts, np.empty(len(starts), np.intp)
+        found: dict[str, int] = {}
+        rest = np.arange(len(starts))
+        # A column of labels has a few cells many times over, and each is matched in all rows at once.
+        while len(rest) > _MANY and len(found) < _FEW:
+            cell = self.bytes[starts[rest[0]] : ends[rest[0]]]
+            same = rest[lengths.take(rest) == len(cell)]
+            offsets = starts.take(same).astype(np.intp)
+            is_same = np.ones(len(same), bool)
+            for position, byte in enumerate(cell):
+                is_same &= self.bytes[position:].take(offsets) == byte
+            (text,), same = self.strings((starts[rest[:1]], ends[rest[:1]])), same[is_same]
+            codes[same], lengths[same] = found.setdefault(text, len(found)), -1
+            rest = rest[lengths.take(rest) >= 0]
+        codes[rest] = [
+            found.setdefault(text, len(found)) for text in self.strings((starts[rest], ends[rest]))
+        ]
+        return list(found), codes
 
     def filled_rows(self) -> np.ndarray:
         """All but the blank rows. A lone "" is not blank: it is how one column is saved with a gap."""

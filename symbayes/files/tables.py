@@ -39,6 +39,9 @@ class Table:
         """The names in the header. An index column has none, or the one that pandas gives it."""
         return [name for name in self._names if name and name != "Unnamed: 0"]
 
+    def has(self, column: str) -> bool:
+        return _folded(column) in map(_folded, self.columns)
+
     def name(self, column: str) -> str:
         """A column's name as the header spells it."""
         return self._names[self._index(column)]
@@ -52,10 +55,17 @@ class Table:
 
     def texts(self, column: str) -> list[str]:
         """A column's cells, stripped. An empty one is an error."""
-        cells = self.cells(column)
-        if "" in cells:
-            raise SymbayesError("the cell is empty", self.place(cells.index(""), column))
-        return cells
+        texts, codes = self.categories(column)
+        return np.array(texts, dtype=object).take(codes).tolist()
+
+    def categories(self, column: str) -> tuple[list[str], np.ndarray]:
+        """A column's different texts, and for each row the index of its own. An empty cell is an error."""
+        texts, codes = self._cells.distinct(self._cells.spans(self._rows, self._index(column)))
+        if "" in texts:
+            raise SymbayesError(
+                "the cell is empty", self.place(int(np.argmax(codes == texts.index(""))), column)
+            )
+        return texts, codes
 
     def numbers(self, column: str) -> list[fmpq]:
         return self.decimals([column])[0].rationals()

@@ -53,8 +53,13 @@ class Boundary(sp.Basic):
         return f"${latex(self)}$"
 
 
+def unnamed(dimension: int) -> str:
+    """The shape of a boundary that is no quadric."""
+    return {1: "implicit", 2: "curve"}.get(dimension, "surface")
+
+
 def described(shape: str) -> str:
     """The shape as it stands in a sentence."""
-    if shape in ("empty", "everywhere") or shape.endswith("s"):
+    if shape in ("empty", "everywhere", "implicit") or shape.endswith("s"):
         return shape
     return f"{'an' if shape[0] in 'aeiou' else 'a'} {shape}"

@@ -5,22 +5,23 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, reduce
+from itertools import combinations_with_replacement
 from operator import and_
 from typing import Any
 
 import sympy as sp
 
 from symbayes.algebra.quadrics import Quadric
-from symbayes.algebra.signs import sign
+from symbayes.algebra.signs import decide, positive, require, sign
 from symbayes.core.errors import SymbayesError
 from symbayes.derive.classes import theory
-from symbayes.derive.classes.boundary import Boundary, described
+from symbayes.derive.classes.boundary import Boundary, described, unnamed
 from symbayes.derive.classes.showing import Parts, as_sum, sum_steps, value_steps
 from symbayes.derive.classes.theory import Determinant, Inverted, Product, delta
 from symbayes.distributions.matrices import determinant, inverse
 from symbayes.notation.display import Over, Plus, equation
 from symbayes.working.derivation import Derivation
-from symbayes.working.steps import Chain, Step, note, words
+from symbayes.working.steps import Chain, Step, Words, note, words
 
 ONE = sp.S.One
 Term = tuple[Any, Any]  # a function of the features, or 1, and its coefficient
@@ -33,7 +34,7 @@ class Gaussian:
     mean: Any
     covariance: Any
 
-    @property
+    @cached_property
     def precision(self) -> Any:
         return _inverse(self.covariance)
 
@@ -43,14 +44,17 @@ class Gaussian:
 
     def log_density(self, x: Sequence[Any]) -> list[Term]:
         """Without the term in 2π, which every Gaussian of its size has."""
-        precision, pull = self.precision, self.precision * self.mean
-        pairs = ((i, j) for i in range(len(x)) for j in range(i, len(x)))
+        pairs = combinations_with_replacement(range(len(x)), 2)
         return [
-            *((x[i] * x[j], -precision[i, j] / (2 if i == j else 1)) for i, j in pairs),
-            *zip(x, pull, strict=True),
-            (ONE, -pull.dot(self.mean) / 2),
+            *((x[i] * x[j], -self.precision[i, j] / (2 if i == j else 1)) for i, j in pairs),
+            *self.linear_part(x),
             (ONE, -_log(self.determinant) / 2),
         ]
+
+    def linear_part(self, x: Sequence[Any]) -> list[Term]:
+        """The terms of the log density that hold the mean."""
+        pull = self.precision * self.mean
+        return [*zip(x, pull, strict=True), (ONE, -pull.dot(self.mean) / 2)]
 
 
 @dataclass(frozen=True)
@@ -94,18 +98,17 @@ class Rule:
     @cached_property
     def scores(self) -> list[Parts]:
         """Log prior + log density for each class, less the terms that all of them have."""
-        terms = [
-            Counter(
-                (f, _tidied(c)) for f, c in [*one.law.log_density(self.features), (ONE, _log(one.weight))]
-            )
-            for one in self.candidates
-        ]
+        is_linear, terms = self.shares_covariance(range(len(self.candidates))), []
+        for one in self.candidates:
+            own = (one.law.linear_part if is_linear else one.law.log_density)(self.features)
+            terms.append(Counter((f, _tidied(c)) for f, c in [*own, (ONE, _log(one.weight))]))
         shared = reduce(and_, terms)
-        return [_gathered((own - shared).elements()) for own in terms]
+        scores = (gathered((own - shared).elements()) for own in terms)
+        return [{f: c if f is ONE else _one_logarithm(c) for f, c in own.items()} for own in scores]
 
     def difference(self, a: int, b: int) -> Parts:
         """δ_a − δ_b"""
-        parts = _gathered([*self.scores[a].items(), *((f, -c) for f, c in self.scores[b].items())])
+        parts = gathered([*self.scores[a].items(), *((f, -c) for f, c in self.scores[b].items())])
         return {f: joined for f, c in parts.items() if (joined := _one_logarithm(c)) != 0}
 
     def discriminant(self, k: int) -> Derivation:
@@ -117,20 +120,24 @@ class Rule:
         title = words("The discriminant of {}", equation(self.c, self.candidates[k].label))
         return Derivation(title, as_sum(self.scores[k]), working)
 
-    def quadric_boundary(self, a: int, b: int) -> tuple[Boundary, list[Any]]:
-        """With the conditions for its shape. One that is no quadric is called a curve or a surface."""
+    def boundary_title(self, a: int, b: int) -> Words:
         if a == b:
             raise SymbayesError("a boundary lies between two different classes")
-        parts, x = self.difference(a, b), list(self.features)
-        if (quadric := Quadric.of(parts, x)) is None:
-            return Boundary(as_sum(parts), x, "curve" if len(x) == 2 else "surface"), []
-        shape, slopes = quadric.shape()
-        conditions = [sp.Or(*(_nonzero(slope) for slope in slopes))] if slopes else []
-        return Boundary(as_sum(parts), x, shape, _points(quadric, shape) if len(x) == 1 else ()), conditions
+        return words(
+            "The boundary between {} and {}", *(equation(self.c, self.candidates[k].label) for k in (a, b))
+        )
 
-    def boundary(self, a: int, b: int, found: tuple[Boundary, list[Any]] | None = None) -> Derivation:
-        boundary, conditions = found or self.quadric_boundary(a, b)
-        first, second = (self.candidates[k].label for k in (a, b))
+    def boundary(self, a: int, b: int) -> Derivation:
+        title, parts, x = self.boundary_title(a, b), self.difference(a, b), list(self.features)
+        quadric = Quadric.of(parts, x)
+        shape, slopes = quadric.shape() if quadric else (unnamed(len(x)), [])
+        if slopes:
+            require(positive(sp.Add(*map(_square, slopes))), SymbayesError("the classes have one mean"))
+        if quadric and shape == "up to two points":
+            shape = _usual_shape(quadric) or shape
+        boundary = Boundary(
+            as_sum(parts), x, shape, _points(quadric, shape) if quadric and len(x) == 1 else ()
+        )
 
         def working() -> Iterator[Step]:
             yield from self.reasoning([a, b])
@@ -139,10 +146,12 @@ class Rule:
                 yield from theory.gaussian_boundary(
                     self.shares_covariance([a, b]), self.marks[a], self.marks[b]
                 )
-            yield from self.boundary_steps(a, b, boundary)
+            if self.shares_covariance([a, b]):
+                yield from self._weight_steps(a, b)
+            yield from sum_steps(self.gap(a, b), parts, "substitute", "put in the values")
+            yield from self.outcome(a, b, boundary)
 
-        title = words("The boundary between {} and {}", equation(self.c, first), equation(self.c, second))
-        return Derivation(title, boundary, working, conditions)
+        return Derivation(title, boundary, working)
 
     def reasoning(self, classes: Sequence[int]) -> Iterator[Step]:
         yield from theory.bayes_rule(self.c, self.x, self.has_losses)
@@ -164,20 +173,22 @@ class Rule:
             Chain(delta(self.marks[k], self.x)), self.scores[k], "substitute", "put in the values"
         )
 
-    def boundary_steps(self, a: int, b: int, boundary: Boundary) -> Iterator[Step]:
-        first, second = self.candidates[a], self.candidates[b]
-        if self.shares_covariance([a, b]):
-            weights = first.law.precision * (first.law.mean - second.law.mean)
-            middle = Chain(Over(Plus(*(theory.letters(self.marks[k])[1] for k in (a, b))), 2))
-            yield from value_steps(Chain(theory.W), _plainly(weights), "weights")
-            yield from value_steps(middle, _plainly((first.law.mean + second.law.mean) / 2), "midpoint")
-        chain = Chain(Plus(delta(self.marks[a], self.x), -delta(self.marks[b], self.x)))
-        yield from sum_steps(chain, self.difference(a, b), "substitute", "put in the values")
+    def _weight_steps(self, a: int, b: int) -> Iterator[Step]:
+        first, second = self.candidates[a].law, self.candidates[b].law
+        middle = Chain(Over(Plus(*(theory.letters(self.marks[k])[1] for k in (a, b))), 2))
+        yield from value_steps(
+            Chain(theory.W), _plainly(first.precision * (first.mean - second.mean)), "weights"
+        )
+        yield from value_steps(middle, _plainly((first.mean + second.mean) / 2), "midpoint")
+
+    def gap(self, a: int, b: int) -> Chain:
+        return Chain(Plus(delta(self.marks[a], self.x), -delta(self.marks[b], self.x)))
+
+    def outcome(self, a: int, b: int, boundary: Boundary) -> Iterator[Step]:
         yield note(
             "shape",
             "Choose {} where this is positive, and {} where it is negative. The boundary is {}.",
-            first.label,
-            second.label,
+            *(self.candidates[k].label for k in (a, b)),
             described(boundary.shape),
         )
         for point in boundary.points:
@@ -202,7 +213,7 @@ def _tidied(value: Any) -> Any:
     return sp.factor(rest) + logarithms
 
 
-def _gathered(terms: Any) -> Parts:
+def gathered(terms: Any) -> Parts:
     lists: dict[Any, list[Any]] = {}
     for feature, coefficient in terms:
         lists.setdefault(feature, []).append(coefficient)
@@ -212,6 +223,8 @@ def _gathered(terms: Any) -> Parts:
 
 def _one_logarithm(value: Any) -> Any:
     """With the logarithms of fractions joined, so that any that cancel do: log 4 − 2 log 2 is 0."""
+    if value.is_Rational:
+        return value
     terms: Any = sp.Add.make_args(value)
     powers, rest = [], []
     for term in terms:
@@ -226,21 +239,40 @@ def _one_logarithm(value: Any) -> Any:
     return sp.Add(*rest, sp.log(sp.Rational(top, bottom)) if is_top and is_bottom else sp.log(inside) / root)
 
 
-def _nonzero(value: Any) -> Any:
-    factors = sp.Mul.make_args(sp.numer(sp.factor(value)))
-    return sp.Ne(sp.Mul(*(factor for factor in factors if not sign(factor))), 0, evaluate=False)
+def _square(value: Any) -> Any:
+    """A square that is 0 only when `value` is."""
+    return (
+        sp.Mul(*(factor for factor in sp.Mul.make_args(sp.numer(sp.factor(value))) if not sign(factor))) ** 2
+    )
+
+
+def _usual_shape(quadric: Quadric) -> str | None:
+    """Two points, under stated conditions on the symbols, unless those cannot hold."""
+    a = quadric.matrix[0, 0]
+    if a == 0 or decide(apart := positive(_reach_squared(quadric))) is False or apart.expr.is_number:
+        return None
+    for condition in (positive(_square(a)), apart):
+        require(condition, SymbayesError("the boundary is not two points"))
+    return "two points"
+
+
+def _reach_squared(quadric: Quadric) -> Any:
+    a, b, c = quadric.matrix[0, 0], quadric.vector[0], quadric.constant
+    rest, logarithms = c.as_independent(sp.log, as_Add=True)
+    return _tidied((b / (2 * a)) ** 2 - rest / a) - sp.logcombine(2 * logarithms) / (2 * a)
 
 
 def _points(quadric: Quadric, shape: str) -> list[Any]:
     a, b, c = quadric.matrix[0, 0], quadric.vector[0], quadric.constant
     if shape == "point":
+        rest, logarithms = c.as_independent(sp.log, as_Add=True)
         return [
-            _tidied(sp.expand_mul(-c / b) if b.is_number else sp.Add(*(-t / b for t in sp.Add.make_args(c))))
+            _tidied(-rest / b) - (logarithms if c.is_number else sp.logcombine(logarithms, force=True)) / b
         ]
     if shape == "double point":
         return [_tidied(-b / (2 * a))]
     if shape == "two points":
         centre = _tidied(-b / (2 * a))
-        reach = sp.sqrt(_tidied(sp.expand_mul(centre**2 - c / a)))
+        reach = sp.sqrt(_reach_squared(quadric))
         return [centre - reach, centre + reach]
     return []

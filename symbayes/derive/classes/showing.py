@@ -6,6 +6,7 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.decimals import decimal
+from symbayes.core.numbers import from_flint
 from symbayes.notation.display import Beside, Digits, Plus, shortened
 from symbayes.notation.plain import plain
 from symbayes.working.steps import Chain, Step, Table, Words
@@ -73,7 +74,7 @@ def sum_steps(chain: Chain, parts: Parts, rule: str, reason: str | Words = "") -
     is_numeric = all(value.is_number for value in values)
     if is_numeric and len(parts) > _MOST_TERMS:
         yield from chain
-        yield coefficient_table(("The coefficients of ", chain.left, ":"), {"coefficient": parts})
+        yield from coefficient_tables(("The coefficients of ", chain.left, ":"), {"coefficient": parts})
         return
     if is_readable := _is_readable(values):
         chain.equals(as_sum(parts), rule, reason)
@@ -82,11 +83,21 @@ def sum_steps(chain: Chain, parts: Parts, rule: str, reason: str | Words = "") -
     yield from chain
 
 
-def coefficient_table(reason: Words, columns: dict[Any, Parts]) -> Table:
-    terms = list(in_order({term: None for parts in columns.values() for term in parts}))
-    rows = (
-        (term, *(rounded(parts.get(term, sp.S.Zero)) for parts in columns.values())) if term else ()
-        for term in shortened(terms, _MOST_ROWS, gap=None)
-    )
-    gap = ("…",) * (len(columns) + 1)
-    return Table("coefficients", reason, ("term", *columns), tuple(row or gap for row in rows))
+def coefficient_tables(reason: Words, functions: dict[Any, Parts]) -> Iterator[Step]:
+    terms = in_order({term: None for parts in functions.values() for term in parts})
+    rows = [[term, *(parts.get(term, sp.S.Zero) for parts in functions.values())] for term in terms]
+    return number_tables("coefficients", reason, ["term", *functions], rows, widest=3)
+
+
+def number_tables(
+    rule: str, reason: Words, header: Sequence[Any], rows: Sequence[Sequence[Any]], widest: int = 5
+) -> Iterator[Step]:
+    """Rows of a name and exact numbers, in decimals, in as many tables as their width needs."""
+    rows = shortened(list(rows), _MOST_ROWS, gap=["…"] * len(header))
+    for start in range(1, len(header), widest):
+        part = slice(start, start + widest)
+        cells = tuple(
+            (row[0], *(v if isinstance(v, str) else rounded(from_flint(v)) for v in row[part]))
+            for row in rows
+        )
+        yield Table(rule, reason if start == 1 else (), (header[0], *header[part]), cells)
