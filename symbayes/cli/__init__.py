@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from symbayes.cli.classify import classify, project
 from symbayes.cli.conjugate import conjugate
 from symbayes.cli.derive import derive
 from symbayes.cli.examples import examples
@@ -30,5 +31,5 @@ def main() -> None:
     """
 
 
-for command in (derive, conjugate, examples):
+for command in (derive, conjugate, classify, project, examples):
     main.add_command(command)

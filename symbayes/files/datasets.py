@@ -1,0 +1,99 @@
+"""A table as features and labels."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from symbayes.core.arrays import Decimals
+from symbayes.core.errors import Place, SymbayesError, located
+from symbayes.discriminant.rows import Labels, Rows
+from symbayes.files.numerals import is_number, number
+from symbayes.files.tables import Table
+
+_NO_LABEL = {"na", "n/a", "#n/a", "nan"}
+_SAMPLE = slice(200)  # the rows that tell a column of text from one of numbers
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`ignored` names the columns that were passed over because they hold no numbers."""
+
+    table: Table
+    rows: Rows
+    label: str | None
+    labels: Labels | None
+    ignored: list[str]
+
+    @classmethod
+    def of(cls, table: Table, label: str | None, columns: Sequence[str] = ()) -> Self:
+        """With the given columns as features, or else every column of numbers but the label."""
+        label = label and table.name(label)
+        others = [name for name in table.columns if name != label]
+        if columns:
+            names, ignored = [table.name(name) for name in _split(columns, table)], []
+        else:
+            names = [name for name in others if any(map(is_number, table.cells(name, _SAMPLE)))]
+            ignored = [name for name in others if name not in names]
+        if label in names:
+            raise SymbayesError(f"'{label}' is the label, so it cannot be a feature too")
+        if not names:
+            raise SymbayesError("there is no column of numbers to use as a feature", Place(table.file))
+        return cls(
+            table,
+            Rows(table.decimals(names), names),
+            label,
+            _labels(table, label) if label else None,
+            ignored,
+        )
+
+    def like(self, table: Table) -> "Dataset":
+        """Another table with these features, and with labels if it has any."""
+        is_labelled = (
+            self.label is not None and table.has(self.label) and any(table.cells(self.label, _SAMPLE))
+        )
+        labels = _labels(table, self.label) if self.label and is_labelled else None
+        return Dataset(table, Rows(table.decimals(self.rows.names), self.rows.names), self.label, labels, [])
+
+    def points(self, texts: Sequence[str]) -> Rows:
+        """New rows, each written as `5.9, 3.2`, or as `5,9; 3,2` with decimal commas."""
+        names, entries = self.rows.names, []
+        for text in texts:
+            mark = "," if ";" in text else "."
+            cells = re.split(
+                r"\s*;\s*" if ";" in text else r"\s*,\s*|\s+", text.strip().strip("()[]").strip()
+            )
+            with located(Place(part=f"the point '{text}'")):
+                if len(cells) != len(names):
+                    raise SymbayesError(
+                        f"it needs {len(names)} values ({', '.join(names)}), not {len(cells)}"
+                    )
+                entries.append([number(cell, mark) for cell in cells])
+        rows = np.arange(len(texts))
+        return Rows(
+            [Decimals.zeros(len(rows)).replaced(rows, own) for own in zip(*entries, strict=True)], names
+        )
+
+    def position(self, row: int) -> str:
+        """Where a row stands in the file: `line 72`, or in a workbook `row 72`."""
+        place = self.table.place(row, self.rows.names[0])
+        return f"line {place.line}" if place.line else str(place.part).partition(",")[0]
+
+
+def _split(columns: Sequence[str], table: Table) -> list[str]:
+    """Each may be a list with commas, unless it is itself a name."""
+    return [name.strip() for given in columns for name in ([given] if table.has(given) else given.split(","))]
+
+
+def _labels(table: Table, column: str) -> Labels:
+    texts, codes = table.categories(column)
+    for k, text in enumerate(texts):
+        if text.casefold() in _NO_LABEL:
+            raise SymbayesError(
+                f"the label is missing ('{text}')", table.place(int(np.argmax(codes == k)), column)
+            )
+    are_whole = all(re.fullmatch(r"-?[0-9]{1,18}", text) for text in texts)
+    order = sorted(range(len(texts)), key=lambda k: int(texts[k]) if are_whole else texts[k])  # pyright: ignore[reportCallIssue, reportArgumentType]
+    return Labels(np.array(texts, dtype=object)[order], np.argsort(order).take(codes))
