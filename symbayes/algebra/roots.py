@@ -25,7 +25,7 @@ from symbayes.algebra.polynomials import (
     from_coefficients,
     separate,
 )
-from symbayes.algebra.signs import at_least, decide, holds, point_between, real_roots, require, sign
+from symbayes.algebra.signs import ROOTED_DEGREE, at_least, decide, holds, point_between, real_roots, require, sign
 from symbayes.algebra.special import Bound, Gammas, InversePhi, Phi, bound
 from symbayes.algebra.tails import T, Tail, distances, towards
 from symbayes.algebra.tidy import tidy
@@ -174,6 +174,8 @@ def solutions(expr: Any, x: Any, target: Any = sp.S.Zero) -> list[Any] | None:
     if expr == x:
         return [target]
     if target.is_Rational and (fraction := as_rational_function(expr - target, x)):
+        if fraction[0].degree() > ROOTED_DEGREE:
+            return None
         return [zero for factor, _ in fraction[0].factor()[1] for zero in _polynomial_zeros(factor, x)]
     inner = [arg for arg in expr.args if depends(arg, [x])]
     if len(inner) == 1 and (targets := _undo(expr, inner[0], target)) is not None:

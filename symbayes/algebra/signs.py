@@ -22,6 +22,7 @@ from symbayes.core.numbers import to_flint
 from symbayes.notation.order import is_negative
 from symbayes.notation.unicode import pretty
 
+ROOTED_DEGREE = 120  # of a polynomial whose roots are all isolated; that call cannot be interrupted
 _DEPTH = 3  # facts chained in one proof
 
 
@@ -218,7 +219,7 @@ def _by_roots(expr: Any, strict: bool, facts: tuple[Inequality, ...], depth: int
     if len(expr.free_symbols) != 1:
         return False
     (x,) = expr.free_symbols
-    if not (fraction := as_rational_function(expr, x)):
+    if not (fraction := as_rational_function(expr, x)) or max(part.degree() for part in fraction) > ROOTED_DEGREE:
         return False
     lines = [
         (line, f.strict)
