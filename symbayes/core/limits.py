@@ -35,9 +35,9 @@ def check_digits(digits: float) -> None:
 
 
 @contextmanager
-def time_limit() -> Iterator[None]:
+def time_limit(seconds: float | None = None) -> Iterator[None]:
     """Start the clock that `check_time` reads. It needs no signals, so it works in any thread."""
-    token = _deadline.set(time.monotonic() + SECONDS)
+    token = _deadline.set(time.monotonic() + (seconds or SECONDS))
     try:
         yield
     finally:

@@ -1,42 +1,13 @@
 """The many spellings of one sign, in plain text, Unicode and LaTeX."""
 
+_words = str.split
+
 GREEK = dict(
     zip(
-        [
-            "alpha",
-            "beta",
-            "gamma",
-            "delta",
-            "epsilon",
-            "zeta",
-            "eta",
-            "theta",
-            "iota",
-            "kappa",
-            "lambda",
-            "mu",
-            "nu",
-            "xi",
-            "pi",
-            "rho",
-            "sigma",
-            "tau",
-            "upsilon",
-            "phi",
-            "chi",
-            "psi",
-            "omega",
-            "Gamma",
-            "Delta",
-            "Theta",
-            "Lambda",
-            "Xi",
-            "Pi",
-            "Sigma",
-            "Phi",
-            "Psi",
-            "Omega",
-        ],
+        _words("""
+    alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon
+    phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega
+"""),
         "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
         strict=True,
     )
@@ -105,22 +76,9 @@ WORDS = {
     **{f"var{name}": name for name in ("epsilon", "theta", "phi", "rho", "sigma")},
     **{
         name: name
-        for name in [
-            "exp",
-            "log",
-            "ln",
-            "min",
-            "max",
-            "sin",
-            "cos",
-            "tan",
-            "arctan",
-            "sinh",
-            "cosh",
-            "tanh",
-            "det",
-            "ell",
-        ]
+        for name in _words("""
+    exp log ln min max sin cos tan arctan sinh cosh tanh det ell
+""")
     },
     "infty": "oo",
     "Pr": "P",
@@ -129,32 +87,21 @@ WORDS = {
 
 # Commands that change only how a formula looks.
 LAYOUT = set(
-    [
-        "left",
-        "right",
-        "middle",
-        "big",
-        "Big",
-        "bigg",
-        "Bigg",
-        "bigl",
-        "bigr",
-        "Bigl",
-        "Bigr",
-        "biggl",
-        "biggr",
-        "Biggl",
-        "Biggr",
-        "displaystyle",
-        "textstyle",
-        "limits",
-        "nolimits",
-        "quad",
-        "qquad",
-        "boxed",
-    ]
+    _words("""
+    left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr displaystyle
+    textstyle limits nolimits quad qquad boxed
+""")
 )
-FONTS = set(
-    ["mathrm", "mathit", "mathbf", "mathsf", "mathcal", "mathbb", "boldsymbol", "bm", "vec", "operatorname"]
-)
+FONTS = {
+    "mathrm",
+    "mathit",
+    "mathbf",
+    "mathsf",
+    "mathcal",
+    "mathbb",
+    "boldsymbol",
+    "bm",
+    "vec",
+    "operatorname",
+}
 TEXTS = {"text", "textrm", "textit", "textbf", "mbox"}

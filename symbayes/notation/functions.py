@@ -17,7 +17,7 @@ def power(base: Any, exponent: Any) -> Any:
     if base.is_Matrix and exponent < 0 and base.det() == 0:
         raise SymbayesError("this matrix has no inverse")
     if exponent.is_Rational:
-        parts = (
+        parts: Any = (
             base.flat() if base.is_Matrix else [factor.as_base_exp()[0] for factor in sp.Mul.make_args(base)]
         )
         height = sum(math.log10(max(abs(part.p), part.q)) for part in parts if part.is_Rational)

@@ -12,7 +12,7 @@ from symbayes.notation.tree import Span
 
 
 class Token(NamedTuple):
-    """`kind` is `number`, `name`, `word` (an unsplittable name), `quoted`, `begin`, `end`, `stop` or a sign."""
+    """`kind` is a sign, `number`, `name`, `word` (a whole name), `quoted`, `begin`, `end` or `stop`."""
 
     kind: str
     text: str
@@ -49,10 +49,20 @@ _SUBSCRIPT = re.compile(
 _DECORATION = re.compile(rf"\\(?:{'|'.join(abc.FONTS | abc.TEXTS)})\b|[\\{{}}\s]")
 
 
-def tokenize(source: str) -> list[Token]:
-    """The tokens of `source`, ending in `stop`."""
+_EXPONENT = r"(?:[eE][-+−]?[0-9]+)?"
+_REPEATING = re.compile(
+    r"([0-9]*)[.,]([0-9]*?)(?:\\(?:overline|bar|dot)\s*(?:\{([0-9]+)\}|([0-9]))|((?:[0-9][̄̅̇])+))"
+)
+_THIN_SPACED = re.compile(r"(?<![\^_])[1-9][0-9]{0,2}(?:\\,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?")
+_THOUSANDS = re.compile(r"(?<![\^_])[1-9][0-9]{0,2}(?:(?:,|\{,\}| )[0-9]{3})+(?![0-9])(?:\.[0-9]+)?")
+_DECIMAL_COMMA = re.compile(rf"(?<![0-9],)(?<![\^_])[0-9]+,[0-9]+(?![0-9]|[.,][0-9]){_EXPONENT}")
+_OPEN_CALL = re.compile(r"[^\W\d]\}?(?:\\left)?\($")
+
+
+def tokenize(source: str, comma: str = "separator") -> list[Token]:
+    """The tokens of `source`, ending in `stop`. `comma` is one of the ways in `readings.TOPICS`."""
     limits.at_most(len(source), limits.CHARACTERS, "a formula may have at most {} characters")
-    return list(_Lexer(source).tokens())
+    return list(_Lexer(source, comma).tokens())
 
 
 def _fold(character: str) -> str:
@@ -66,9 +76,14 @@ def _spelt_out(text: str) -> str:
     return "".join(abc.GREEK_NAMES.get(c, c) for c in _DECORATION.sub("", text))
 
 
+def _as_fraction(whole: str, fixed: str, repeated: str) -> str:
+    """A repeating decimal, spelt as a sum."""
+    return f"({whole or 0}.{fixed or 0}+{repeated}/{'9' * len(repeated)}{'0' * len(fixed)})"
+
+
 class _Lexer:
-    def __init__(self, source: str) -> None:
-        self.source = source
+    def __init__(self, source: str, comma: str) -> None:
+        self.source, self.comma = source, comma
         self.text = source if source.isascii() else "".join(map(_fold, source))
         self.start = self.at = 0
 
@@ -92,7 +107,7 @@ class _Lexer:
     def read(self, kind: str | None, text: str) -> Iterator[Token]:
         match kind:
             case "number":
-                yield self.token("number", text.replace("{,}", ".").replace("−", "-"))
+                yield from self.number(text)
             case "sign":
                 yield self.sign(text)
             case "word":
@@ -107,6 +122,24 @@ class _Lexer:
                 yield from self.respelt("_{" + "".join(_LOWERED[c] for c in text) + "}")
             case "fraction":
                 yield from self.respelt("{" + unicodedata.normalize("NFKC", text) + "}")
+
+    def number(self, text: str) -> Iterator[Token]:
+        if match := _REPEATING.match(self.text, self.start):
+            self.at = match.end()
+            yield from self.respelt(_as_fraction(match[1], match[2], match[3] or match[4] or match[5][::2]))
+            return
+        grouped = _THOUSANDS if self.comma == "thousands" else _THIN_SPACED
+        if match := grouped.match(self.text, self.start) or _THIN_SPACED.match(self.text, self.start):
+            self.at, text = match.end(), re.sub(r"[^0-9.]", "", match[0])
+        elif (match := _DECIMAL_COMMA.match(self.text, self.start)) and self.is_decimal_comma(match):
+            self.at, text = match.end(), match[0].replace(",", ".")
+        yield self.token("number", text.replace("{,}", ".").replace("−", "-"))
+
+    def is_decimal_comma(self, match: re.Match[str]) -> bool:
+        if self.comma != "mixed":
+            return self.comma == "decimal"
+        opened = _OPEN_CALL.search(self.text, max(0, self.start - 8), self.start)
+        return not (opened and self.text.startswith((")", r"\right)"), match.end()))
 
     def sign(self, text: str) -> Token:
         return self.token(abc.SIGNS[text])

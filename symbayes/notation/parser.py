@@ -41,9 +41,9 @@ _STARTS_OPERAND = {
 _ENDS_ARITHMETIC = {",", ":", "~", "and", "or", "stop", *RELATIONS}
 
 
-def parse(source: str) -> Node:
+def parse(source: str, comma: str = "separator") -> Node:
     """The tree of a formula, a list, a condition or a `~` line."""
-    parser = _Parser(tokenize(source))
+    parser = _Parser(tokenize(source, comma))
     listing = parser.listing("", parser.next.span)
     if parser.take("~"):
         law = parser.sum()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -13,6 +14,7 @@ from symbayes.core.numbers import from_decimal, stack
 from symbayes.notation import functions
 from symbayes.notation.alphabet import GREEK
 from symbayes.notation.parser import parse
+from symbayes.notation.readings import TOPICS, Reading
 from symbayes.notation.tree import (
     Accumulation,
     Chain,
@@ -26,6 +28,7 @@ from symbayes.notation.tree import (
     Quoted,
     Run,
     as_keyword,
+    children,
 )
 
 Form = Callable[[Group], Any]  # gets its arguments unread, as `P(…)` and `Normal(sd = 2)` must
@@ -41,6 +44,7 @@ _SCALAR_OPERATORS = {
     "root": lambda x, n: functions.power(x, 1 / n),
     "binom": functions.binomial,
 }
+_PROPER_FRACTION = re.compile(r"[¼-¾⅐-⅞]|\\[dt]?frac\s*(?:\{\d+\}|\d)\s*(?:\{\d+\}|\d)")
 _ACCUMULATIONS = {"integral": sp.Integral, "sum": sp.Sum, "product": sp.Product}
 
 
@@ -59,9 +63,13 @@ def name_key(name: str) -> str:
 
 
 class Reader:
-    """Evaluates trees. A subclass says what names mean, through `known`, `unknown` and `forms`."""
+    """Evaluates trees. A subclass says what names mean, through `known`, `unknown` and `forms`.
 
-    def __init__(self) -> None:
+    With a `reading`, ambiguous notation is read that way. Without one it is read the usual way, or refused.
+    """
+
+    def __init__(self, reading: Reading | None = None) -> None:
+        self.reading = reading
         self.symbols: dict[str, Any] = {}
         self.labels: dict[str, Label] = {}
         self.functions = functions.SCALAR_FUNCTIONS | functions.MATRIX_FUNCTIONS
@@ -74,6 +82,9 @@ class Reader:
     def unknown(self, name: Name) -> Any:
         symbol = self.symbols[name_key(name.text)] = sp.Symbol(name.text, real=True)
         return symbol
+
+    def way(self, topic: str) -> str:
+        return self.reading.choose(topic) if self.reading else next(iter(TOPICS[topic]))
 
     def value(self, node: Node) -> Any:
         """A number, an expression, a matrix, a condition, or whatever a form returns."""
@@ -115,7 +126,7 @@ class Reader:
             case Quoted(text=text):
                 return self.labels.get(text) or Label(text)
             case Run(items=items):
-                return self._multiply(self._run(list(items)))
+                return self._multiply(self._run(self._regrouped(items)))
             case Operation():
                 return self._operation(node)
             case Group(given=(first, *_)):
@@ -137,14 +148,17 @@ class Reader:
             return value
         base, _, index = name.text.rpartition("_")
         if index in self.indices:
-            return sp.IndexedBase(base, real=True)[self.indices[index]]
+            return sp.Indexed(sp.IndexedBase(base, real=True), self.indices[index])
         if index.isdecimal() and getattr(self.known(base), "is_Matrix", False):
             return self.component(self.known(base), [sp.Integer(index)])
-        if name.text in functions.CONSTANTS:
+        if name.text in functions.CONSTANTS and not self._is_variable_here(name):
             return functions.CONSTANTS[name.text]
         if name.text in functions.PREFIX_FUNCTIONS:
             raise name.span.error(f"{name.text} needs an argument; in an exponent, put brackets round both")
         return self.unknown(name)
+
+    def _is_variable_here(self, name: Name) -> bool:
+        return "variable" in TOPICS.get(name.text, ()) and self.way(name.text) == "variable"
 
     def component(self, matrix: Any, indices: list[sp.Expr]) -> Any:
         """An entry, counting from 1."""
@@ -160,14 +174,14 @@ class Reader:
         if operator in _LOGIC:
             return _LOGIC[operator](*map(self.condition, operands))
         if operator == "/" and isinstance(operands[0], Run):
-            return 1 / self._divisor(operands[0])
+            return self._reciprocal(operands[0])
         if operator in _SCALAR_OPERATORS:
             return _SCALAR_OPERATORS[operator](*map(self.scalar, operands))
         match operator, operands:
             case "-", (operand,):
                 return -self.arithmetic(operand)
             case "*", _:
-                return self._multiply(map(self.arithmetic, operands))
+                return self._multiply(map(self.arithmetic, self._with_quotients(operands)))
             case "frac", (top, bottom):
                 return self.arithmetic(top) / self.scalar(bottom)
             case "^", (base, exponent):
@@ -182,9 +196,38 @@ class Reader:
             return base.T
         return functions.power(base, self.scalar(exponent))
 
-    def _divisor(self, run: Run) -> Any:
-        factors = self._run(list(run.items))
-        if len(factors) > 1:
+    def _regrouped(self, items: tuple[Node, ...]) -> list[Node]:
+        """The items of a run, with a mixed number or a wide root as one item if they are so read."""
+        if self.reading is None or len(items) == 1:
+            return list(items)
+        if isinstance(items[0], Number) and _is_mixed_number(*items[:2]) and self.way("fraction") == "mixed":
+            return [Operation(items[0].span.to(items[1].span), "+", items[:2]), *items[2:]]
+        for index, item in enumerate(items[:-1]):
+            if _is_bare_root(item, items[index + 1]) and self.way("root") == "wide":
+                span = item.span.to(items[-1].span)
+                inside = Run(span, (*children(item), *items[index + 1 :]))
+                return [*items[:index], Operation(span, "sqrt", (inside,))]
+        return list(items)
+
+    def _with_quotients(self, factors: tuple[Node, ...]) -> list[Node]:
+        """The factors of a product, with `ln 2/3` as one if it is read as ln(2/3)."""
+        merged = [factors[0]]
+        for factor in factors[1:]:
+            match merged[-1], factor:
+                case Run(items=(*front, head, last)) as run, Operation(operator="/") if (
+                    _is_prefix_function(head)
+                    and not isinstance(_unwrap(last)[0], Group)
+                    and self.way("quotient") == "inside"
+                ):
+                    quotient = Operation(last.span.to(factor.span), "*", (last, factor))
+                    merged[-1] = Run(run.span.to(factor.span), (*front, head, quotient))
+                case _:
+                    merged.append(factor)
+        return merged
+
+    def _reciprocal(self, run: Run) -> Any:
+        factors = self._run(self._regrouped(run.items))
+        if len(factors) > 1 and self.reading is None:
             first, rest = run.items[0].span.text, run.span.text[len(run.items[0].span.text) :].strip()
             raise run.span.error(
                 f"this may divide by all of '{run.span.text}' or only by its first factor; "
@@ -193,7 +236,11 @@ class Reader:
             )
         if not isinstance(factors[0], sp.Expr) or factors[0].is_Matrix:
             raise run.span.error("only a number can divide")
-        return factors[0]
+        if len(factors) > 1 and self.way("slash") == "narrow":
+            return self._multiply([1 / factors[0], *factors[1:]])
+        if (divisor := self._multiply(factors)).is_Matrix:
+            raise run.span.error("only a number can divide")
+        return 1 / divisor
 
     def _multiply(self, factors: Iterable[Any]) -> Any:
         factors = list(factors)
@@ -202,7 +249,7 @@ class Reader:
         if not all(isinstance(factor, sp.Expr) and not isinstance(factor, Label) for factor in factors):
             raise SymbayesError("only numbers, vectors and matrices can be multiplied")
         matrices = [factor for factor in factors if factor.is_Matrix]
-        product = sp.Mul(*(factor for factor in factors if not factor.is_Matrix))
+        product: Any = sp.Mul(*(factor for factor in factors if not factor.is_Matrix))
         for matrix in matrices:
             if product.is_Matrix and product.cols == matrix.cols == 1:
                 product = functions.dot(product, matrix)
@@ -226,6 +273,7 @@ class Reader:
                 factors.append(self._marked(call(group), marks + later_marks))
             elif head.text in functions.PREFIX_FUNCTIONS and items and self.known(head.text) is None:
                 count = next((i for i, n in enumerate(items) if i and _is_prefix_function(n)), len(items))
+                count = 1 if count > 1 and self.way("argument") == "narrow" else count
                 argument = Run(items[0].span.to(items[count - 1].span), tuple(items[:count]))
                 del items[:count]
                 factors.append(self._marked(self._apply(head, Group(argument.span, "(", (argument,))), marks))
@@ -255,7 +303,7 @@ class Reader:
         if name.text in self.functions and not (
             one_item and (known is not None or self.functions[name.text][1] > 1)
         ):
-            return lambda group: self._apply(name, group)
+            return None if one_item and self._is_variable_here(name) else partial(self._apply, name)
         touching = name.span.end == group.span.start and group.bracket == "("
         if (
             known is None
@@ -281,6 +329,8 @@ class Reader:
         arguments = [argument(item) for item in group.items]
         if function in (sp.Min, sp.Max) and any(a.is_extended_real is False for a in arguments):
             raise group.span.error(f"{name.text} needs real numbers")
+        if name.text == "log" and len(arguments) == 1 and (base := self.way("log")) != "e":
+            arguments.append(sp.Integer(base))
         return function(*arguments)
 
     def label(self, node: Node) -> Label | None:
@@ -306,7 +356,8 @@ class Reader:
         if first.is_Matrix or second.is_Matrix:
             if not (first.is_Matrix and second.is_Matrix and first.shape == second.shape):
                 raise left.span.to(right.span).error("the two sides have different shapes")
-            equal = sp.And(*(sp.Eq(a, b, evaluate=False) for a, b in zip(first, second, strict=True)))
+            entries: Any = (sp.Eq(a, b, evaluate=False) for a, b in zip(first, second, strict=True))
+            equal = sp.And(*entries)
             return equal if relation == "=" else sp.Not(equal)
         return _COMPARISONS[relation](first, second, evaluate=False)
 
@@ -373,6 +424,17 @@ def _unwrap(node: Node) -> tuple[Node, list[Operation]]:
         marks.insert(0, node)
         node = node.operands[0]
     return node, marks
+
+
+def _is_mixed_number(whole: Node, fraction: Node) -> bool:
+    """`2\\frac{1}{3}` or `2⅓`"""
+    return bool(whole.span.text.isdecimal() and _PROPER_FRACTION.fullmatch(fraction.span.text))
+
+
+def _is_bare_root(node: Node, after: Node) -> bool:
+    """`√2π`, with no bracket or space to say where the root ends."""
+    text = node.span.text
+    return text.startswith("√") and text[1:].isalnum() and node.span.end == after.span.start
 
 
 def _is_prefix_function(node: Node) -> bool:
