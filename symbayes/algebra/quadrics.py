@@ -1,6 +1,6 @@
 """The shape of the set where a polynomial of degree at most two is zero, decided exactly."""
 
-from itertools import combinations_with_replacement, pairwise, product
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -22,12 +22,17 @@ class Quadric(NamedTuple):
     @classmethod
     def of(cls, parts: dict[Any, Any], x: list[Any]) -> "Quadric | None":
         """From the coefficient of each monomial; None if there is any other term."""
-        rest = dict(parts)
-        matrix = sp.zeros(len(x))
-        for i, j in combinations_with_replacement(range(len(x)), 2):
-            matrix[i, j] = matrix[j, i] = rest.pop(x[i] * x[j], sp.S.Zero) / (1 if i == j else 2)
-        found = cls(matrix, sp.Matrix([rest.pop(v, 0) for v in x]), rest.pop(sp.S.One, sp.S.Zero))
-        return None if rest else found
+        place, matrix, vector = {v: i for i, v in enumerate(x)}, sp.zeros(len(x)), sp.zeros(len(x), 1)
+        for term, coefficient in parts.items():
+            factors = [term.base] * 2 if term.is_Pow and term.exp == 2 else sp.Mul.make_args(term)
+            match [place.get(factor) for factor in factors]:
+                case [int(i)]:
+                    vector[i] = coefficient
+                case [int(i), int(j)]:
+                    matrix[i, j] = matrix[j, i] = coefficient / (1 if i == j else 2)
+                case _ if term != 1:
+                    return None
+        return cls(matrix, vector, parts.get(sp.S.One, sp.S.Zero))
 
     def shape(self) -> tuple[str, list[Any]]:
         """Its name, and any symbolic values of which one must not be 0 for that name to hold.
@@ -35,14 +40,14 @@ class Quadric(NamedTuple):
         Where the name turns on other signs that are not known, it is the general one, such as `conic`.
         """
         size, slopes, height = self._completed()
-        polynomial = _exact(self.matrix).charpoly()
-        coefficients = [_exact(self.matrix).domain.to_sympy(c) for c in polynomial]
+        matrix = _exact(self.matrix)
+        coefficients = [matrix.domain.to_sympy(c) for c in matrix.charpoly()]
         while coefficients[-1] == 0:
             coefficients.pop()
         options = [_signs(c) for c in [*coefficients, sp.S.One if slopes else height]]
         names = set()
         if sum(len(signs) > 1 for signs in options) <= _MOST_OPEN_SIGNS and len(options[-2]) == 1:
-            is_round = (self.matrix - self.matrix[0, 0] * sp.eye(size)).is_zero_matrix
+            is_round = matrix.is_diagonal and len(set(matrix.diagonal())) == 1
             for *signs, side in product(*options):
                 # All the eigenvalues are real, so Descartes' rule of signs counts the positive ones.
                 up = sum(a != b for a, b in pairwise(filter(None, signs)))
@@ -54,7 +59,7 @@ class Quadric(NamedTuple):
     def _completed(self) -> tuple[int, list[Any], Any]:
         """After completing squares: the dimension, the slopes that remain, and the constant."""
         size = self.matrix.rows
-        if self.matrix.is_zero_matrix:
+        if not self.matrix.values():
             return size, [slope for slope in self.vector if slope != 0], self.constant
         echelon, pivots = _exact(self.matrix.row_join(-self.vector / 2)).rref()
         if size in pivots:

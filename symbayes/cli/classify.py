@@ -1,6 +1,9 @@
 """`symbayes classify` and `symbayes project`"""
 
-from collections.abc import Callable
+import gc
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +50,18 @@ def _table_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in reversed(options):
         command = option(command)
     return command
+
+
+@contextmanager
+def _briskly() -> Iterator[None]:
+    """Collecting garbage would take a quarter of a short run, and BLAS's threads only slow small products."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _read(options: dict[str, Any]) -> tuple[Any, Any, Any]:
@@ -102,6 +117,7 @@ def _priors(text: str | None) -> Any:
     "--priors", metavar="PRIORS", help="equal, or such as a=0.9,b=0.1. Default: the class frequencies."
 )
 @output_options
+@_briskly()
 def classify(method: str, priors: str | None, figure: str | None, **options: Any) -> None:
     """Fit Gaussian classes to a TABLE (CSV, TSV or .xlsx), exactly, and classify rows.
 
@@ -145,6 +161,7 @@ def classify(method: str, priors: str | None, figure: str | None, **options: Any
     "--standardise", "--standardize", is_flag=True, help="For PCA, scale each column to variance 1."
 )
 @output_options
+@_briskly()
 def project(method: str, size: int | None, standardise: bool, figure: str | None, **options: Any) -> None:
     """Project a TABLE onto Fisher's axes, which set the classes apart, or its principal components.
 

@@ -92,7 +92,7 @@ class Estimator:
         return len(self.rows_.names)
 
     def _read(self, X: Any) -> Rows:
-        return as_rows(X).like(self.rows_)
+        return as_rows(X, keep=False).like(self.rows_)
 
 
 def _rebuilt(kind: Any, options: dict[str, Any], data: Any, present: dict[str, Any]) -> Any:

@@ -40,7 +40,7 @@ def _short(values: np.ndarray) -> Decimals | None:
             digits = np.rint(wide * power)
             wrong = (digits / power).astype(values.dtype, copy=False) != values
             if not wrong.any():
-                return Decimals(digits.astype(np.int64), np.broadcast_to(np.int16(places), len(values)))
+                return Decimals(digits.astype(np.int64), np.full(len(values), places, np.int16))
             trial = np.flatnonzero(wrong)[:32]
     return None
 

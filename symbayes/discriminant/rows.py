@@ -17,7 +17,7 @@ from symbayes.core.arrays import Decimals, Entry, decimal_entry
 from symbayes.core.errors import Place, SymbayesError, located, suggest
 from symbayes.discriminant.floats import printed_decimals
 
-BLOCK = 8192  # rows worked on at a time: they stay in cache, and `moments` relies on there being no more
+BLOCK = 4096  # rows worked on at a time. They stay in cache; `moments` is exact for up to 9,000
 
 Column = Decimals | np.ndarray  # an array holds 64-bit floats, whose decimals are found when needed
 
@@ -25,7 +25,7 @@ Column = Decimals | np.ndarray  # an array holds 64-bit floats, whose decimals a
 class Rows:
     """Features, both exactly and as floats that are within three roundings of them."""
 
-    def __init__(self, columns: Sequence[Column], names: Sequence[str] | None = None) -> None:
+    def __init__(self, columns: Sequence[Column] | np.ndarray, names: Sequence[str] | None = None) -> None:
         self._columns, self.is_named = columns, names is not None
         self.names = list(names or (f"x{j + 1}" for j in range(len(columns))))
 
@@ -67,11 +67,15 @@ class Rows:
             )
         return self
 
-    def blocks(self) -> Iterator[slice]:
-        return (slice(start, start + BLOCK) for start in range(0, len(self), BLOCK))
+    def blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
+        """Some rows at a time, with their floats."""
+        for start in range(0, len(self), BLOCK):
+            block = slice(start, start + BLOCK)
+            yield block, np.ascontiguousarray(self.floats[:, block])
 
 
-def as_rows(data: Any) -> Rows:
+def as_rows(data: Any, keep: bool = True) -> Rows:
+    """With `keep` they are a copy, which later changes to `data` do not reach."""
     if isinstance(data, Rows):
         return data
     names = None
@@ -86,7 +90,7 @@ def as_rows(data: Any) -> Rows:
         if np.ma.is_masked(data):
             raise SymbayesError("X has masked values; fill them in, or leave out their rows")
         if array.dtype == np.float64 and array.size and np.isfinite(array).all():
-            return Rows(_transposed(array))  # pyright: ignore[reportArgumentType]
+            return Rows(_transposed(array) if keep else array.T)
         columns = list(array.T)
     if not columns or not len(columns[0]):
         raise SymbayesError("X is empty")

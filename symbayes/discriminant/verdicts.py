@@ -46,8 +46,8 @@ def _settled(codes: np.ndarray, best: Callable[[int], tuple[int, ...]]) -> Verdi
 @np.errstate(all="ignore")
 def decide(screen: Screen, rows: Rows) -> Verdicts:
     rows, codes = rows.only(screen.fit.kept), np.empty(len(rows), np.int32)
-    for block in rows.blocks():
-        scores, errors = screen.scores(rows.floats[:, block])
+    for block, floats in rows.blocks():
+        scores, errors = screen.scores(floats)
         codes[block] = leaders(scores - errors, scores + errors)
     best = cache(screen.fit.best)
     return _settled(codes, lambda row: best(rows.exact(row)))
@@ -58,8 +58,8 @@ def probabilities(screen: Screen, rows: Rows) -> Bounded:
     """One row for each of `rows`, and a bound on its errors, which is at most 10⁻¹⁰."""
     rows = rows.only(screen.fit.kept)
     found, bounds = np.empty((len(rows), len(screen.fit.labels))), np.empty(len(rows))
-    for block in rows.blocks():
-        scores, errors = screen.scores(rows.floats[:, block])
+    for block, floats in rows.blocks():
+        scores, errors = screen.scores(floats)
         gaps = scores - scores.max(axis=0)
         weights, doubt = np.exp(gaps), 2 * errors.max(axis=0)
         found[block] = (weights / weights.sum(axis=0)).T
