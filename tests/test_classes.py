@@ -1,6 +1,7 @@
 """Discriminants, boundaries and Bayes errors from given parameters."""
 
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from scipy import integrate, stats
 
 import symbayes as sb
 from symbayes.derive.classes import theory
+from symbayes.export.formats import as_text
+from symbayes.export.solution import solution
 
 ROUND, TILTED = "[[1, 0], [0, 1]]", "[[2, 1], [1, 2]]"
 
@@ -61,6 +64,11 @@ def test_the_working_reaches_the_textbook_form():
     assert rules.index("zero-one-loss") < rules.index("cancel-quadratic") < rules.index("factor")
     assert "wᵀ (x − (μ₁ + μ₂)/2)" in found.text()
     assert "w = Σ⁻¹ (μ₁ − μ₂)" in found.text()
+
+
+def test_a_solution_gives_the_general_argument_once():
+    problem = sb.Problem.load(Path(__file__).parents[1] / "derivations/gaussian-classes.toml")
+    assert as_text(solution(problem, problem.solve())).count("The classes have one Σ") == 1
 
 
 @pytest.mark.parametrize("kind", [sb.LDA, sb.QDA])

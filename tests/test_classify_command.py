@@ -122,7 +122,7 @@ def test_plots(words, shown, tmp_path):
         ("x,kind\n1,a\n,a\n3,b\n", [], "line 3, column 'x': the cell is empty"),
         ("x,kind\n1,a\n2,NA\n3,b\n", [], "line 3, column 'kind': the label is missing"),
         ("x,kinds\n1,a\n", [], "did you mean 'kinds'"),
-        ("x,kind\n1,a\n2,a\n3,b\n", ["-p", "1,2"], "the point '1,2': it needs 1 value"),
+        ("x,kind\n1,a\n2,a\n3,b\n", ["-p", "1,2"], "the point '1,2': it needs one value for each of x"),
         ("x,kind\n1,a\n2,a\n3,b\n", ["--priors", "a=0.5,c=0.5"], "the classes are a, b"),
         ("x,kind\n1,a\n2,a\n3,b\n", ["-c", "kind"], "cannot be a feature too"),
         ("x,kind\n1,a\n2,a\n3,b\n", ["--figure", "regions"], "choose two columns"),

@@ -11,7 +11,7 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 from symbayes.algebra.polynomials import from_coefficients
 from symbayes.core.errors import SymbayesError
 from symbayes.core.numbers import from_flint
-from symbayes.derive.classes.showing import rounded
+from symbayes.derive.classes.showing import number_tables
 from symbayes.discriminant.axes import Algebraic, Axes, T
 from symbayes.discriminant.fit import Fit, Method
 from symbayes.discriminant.moments import Moments, column
@@ -19,10 +19,10 @@ from symbayes.discriminant.rows import Rows
 from symbayes.discriminant.screen import Affine, Bounded
 from symbayes.notation.display import equation
 from symbayes.working.derivation import Derivation
-from symbayes.working.steps import Step, Table, note
+from symbayes.working.steps import Step, note
 
 _BITS = 128
-_SHOWN = 5  # axes in the working
+_SHOWN = 6  # axes in the working
 _LONGEST = 200  # bits in the coefficients of a polynomial that is worth showing
 
 
@@ -95,13 +95,13 @@ class Projection:
             yield note("eigenvalues", "The eigenvalues other than 0 are the roots of {}.", written)
         weights = self.weights
         rows = [
-            ("eigenvalue", *map(rounded, self.eigenvalues[:shown])),
-            ("share of the total", *map(rounded, self.shares[:shown])),
-            *((self.names[j], *(rounded(weights[k, j]) for k in range(shown))) for j in self.kept),
+            ("eigenvalue", *self.eigenvalues[:shown]),
+            ("share of the total", *self.shares[:shown]),
+            *((self.names[j], *weights[:shown, j]) for j in self.kept),
         ]
         some = f"The first {shown} of the {self.size} axes" if shown < self.size else "The axes"
         reason = f"{some}, with each column's weight. The largest weight of an axis is made positive."
-        yield Table("axes", (reason,), ("", *self.headings[:shown]), tuple(rows))
+        yield from number_tables("axes", (reason,), ("", *self.headings[:shown]), rows, widest=3)
         if len(set(self.axes.eigenvalues)) < len(self.axes):
             yield note("repeated", "An eigenvalue is repeated, so its axes are one choice among many.")
 

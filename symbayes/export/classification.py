@@ -89,12 +89,11 @@ def _discriminants(rule: Rule) -> Derivation:
     classes, labels = range(len(rule.candidates)), [candidate.label for candidate in rule.candidates]
 
     def steps() -> Iterator[Step]:
-        yield from rule.reasoning(classes)
         yield from rule.numbering(classes)
         yield from _functions({theory.delta(rule.marks[k]): rule.scores[k] for k in classes})
 
     result = Braced(*(Keyed(label, as_sum(parts)) for label, parts in zip(labels, rule.scores, strict=True)))
-    return Derivation(("Discriminants",), result, steps)
+    return Derivation(("Discriminants",), result, steps, uses=rule.reasoning())
 
 
 def _boundaries(rule: Rule) -> Part:

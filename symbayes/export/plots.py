@@ -124,6 +124,8 @@ def histogram(model: Classifier) -> Figure:
             "position along w" if len(labels.classes) == 2 else "LD1",
             1,
         )
+        if len(labels.classes) == 2 and along[labels.members[0]].mean() < 0:
+            along = -along  # w points towards the first class
         name += ", in standard deviations within a class"
     figure = _figure(8, 4.5, labels)
     panel, edges = (

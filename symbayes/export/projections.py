@@ -15,6 +15,7 @@ from symbayes.export import columns
 from symbayes.export.columns import SHOWN
 from symbayes.export.document import Document, Part
 from symbayes.files.datasets import Dataset
+from symbayes.notation.display import Digits
 from symbayes.working.derivation import Derivation
 from symbayes.working.steps import Table
 
@@ -58,7 +59,7 @@ def _coordinates(projection: Projection, rows: Rows, count: int | None = None) -
 
 def _rows(projection: Projection, title: str, rows: Rows, names: Iterable[str]) -> Part:
     shown = list(zip(*_coordinates(projection, rows, SHOWN), strict=True))
-    cells = tuple((name, *row[:_WIDEST]) for row, name in zip(shown, names, strict=False))
+    cells = tuple((name, *map(Digits, row[:_WIDEST])) for row, name in zip(shown, names, strict=False))
     reason = (f"Coordinates along the axes.{columns.some_of(len(rows))}",)
     table = Table("coordinates", reason, ("", *projection.headings[:_WIDEST]), cells)
     return Part(Derivation((title,), sp.Integer(len(rows)), lambda: [table]), extra={"coordinates": shown})

@@ -68,7 +68,7 @@ class Dataset:
             with located(Place(part=f"the point '{text}'")):
                 if len(cells) != len(names):
                     raise SymbayesError(
-                        f"it needs {len(names)} values ({', '.join(names)}), not {len(cells)}"
+                        f"it needs one value for each of {', '.join(names)}, but has {len(cells)}"
                     )
                 entries.append([number(cell, mark) for cell in cells])
         rows = np.arange(len(texts))

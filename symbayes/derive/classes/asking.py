@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from symbayes.derive.classes import questions
+from symbayes.derive.classes.choice import features_of
 from symbayes.distributions.finite import as_value
 from symbayes.notation.tree import Group, as_keyword
 from symbayes.working.derivation import Derivation
@@ -45,5 +46,6 @@ def _ask(reader: "QuestionReader", name: str, group: Group) -> Derivation:
         loss = [sp.Tuple(*(sp.Tuple(as_value(k), v) for k, v in reader._loss_table(c, group).items()))]
     posterior = reader._given(group)
     typed = posterior._typed_form  # without putting in observed values, which belong to another case
-    arguments = typed(c), *(label for _, label in classes), tuple(map(typed, variables)), *map(typed, loss)
+    features = features_of(posterior.state, typed(c), list(map(typed, variables)))
+    arguments = typed(c), *(label for _, label in classes), features, *map(typed, loss)
     return posterior._answer(lambda state: getattr(questions, name)(state, *arguments))

@@ -138,15 +138,12 @@ def zero_one(size: int) -> Any:
 
 
 def choice_in(state: State, c: Any, symbols: Sequence[Any], losses: Any) -> Choice:
-    """`symbols` are the features, or none for all that depend on `c`.
+    """`symbols` are those of the features.
 
     `losses` is None, a vector with the cost of missing each class, a matrix, or pairs of a choice and its
     loss as a formula in `c`.
     """
-    variable = next((v for v in state.variables.values() if v.symbol == c), None)
-    if variable is None:
-        raise SymbayesError(f"{pretty(c)} is no variable of the model, so it cannot be the class")
-    features = _features(state, variable, symbols)
+    features = [v for v in state.variables.values() if v.symbol in symbols]
     data = {s: value for s, value in state.data.items() if all(s != v.symbol for v in features)}
     if isinstance(data.get(c), Value):
         del data[c]
@@ -165,19 +162,22 @@ def choice_in(state: State, c: Any, symbols: Sequence[Any], losses: Any) -> Choi
     return Choice(c, features, labels, [priors[k] for k in labels], laws, _loss_matrix(c, labels, losses))
 
 
-def _features(state: State, c: Variable, symbols: Sequence[Any]) -> list[Variable]:
-    variables = list(state.variables.values())
-    below = [v for v in variables if v is not c and c in replace(state, data={}).ancestry([v])]
+def features_of(state: State, c: Any, named: Sequence[Any]) -> tuple[Any, ...]:
+    """Those named, or else the variables under `c` that are observed or have nothing under them."""
+    variables, unobserved = list(state.variables.values()), replace(state, data={})
+    others = [v for v in variables if v.symbol != c]
+    if len(others) == len(variables):
+        raise SymbayesError(f"{pretty(c)} is no variable of the model, so it cannot be the class")
+    below = [v for v in others if any(above.symbol == c for above in unobserved.ancestry([v]))]
     if not below:
-        raise SymbayesError(f"no variable depends on {c.name}, so nothing tells its classes apart")
-    if symbols:
-        if strangers := [s for s in symbols if all(v.symbol != s or v is c for v in variables)]:
-            raise SymbayesError(
-                f"a feature is a whole variable other than the class, not {pretty(strangers[0])}"
-            )
-        return [v for v in variables if v.symbol in symbols]
+        raise SymbayesError(f"no variable depends on {pretty(c)}, so nothing tells its classes apart")
+    for symbol in named:
+        if all(v.symbol != symbol for v in others):
+            raise SymbayesError(f"a feature is a whole variable other than the class, not {pretty(symbol)}")
+    if named:
+        return tuple(v.symbol for v in others if v.symbol in named)
     used = set().union(*(v.inputs for v in variables))
-    return [v for v in below if v.symbol in state.data or used.isdisjoint(v.unknown.symbols)]
+    return tuple(v.symbol for v in below if v.symbol in state.data or used.isdisjoint(v.unknown.symbols))
 
 
 def _laws(state: State, features: list[Variable]) -> Independent:

@@ -68,9 +68,7 @@ def _by_distance(choice: Choice, laws: list[Gaussian], weights: list[Any]) -> Fo
     result = finished(first * misses[0] + second * misses[1] + _unavoidable(choice))
 
     def working(chain: Chain) -> Iterator[Step]:
-        yield from choice.rule.reasoning([0, 1])
         yield from choice.rule.numbering([0, 1])
-        yield from theory.gaussian_boundary(True, *choice.rule.marks)
         apart = Plus(mu_1, -mu_2)
         yield from (
             Chain(_DELTA**2).equals(theory.form(apart, theory.SIGMA, apart), "distance").concludes(square)
@@ -99,7 +97,6 @@ def _by_overlap(choice: Choice, laws: list[Gaussian], weights: list[Any]) -> Fou
     result = finished(Overlap(*weights, *matrices) + _unavoidable(choice))
 
     def working(chain: Chain) -> Iterator[Step]:
-        yield from choice.rule.reasoning([0, 1])
         yield note(
             "overlap", "At each point the class with the lower prior × density is the one that is missed."
         )
@@ -128,7 +125,6 @@ def _by_polygons(choice: Choice, laws: list[Gaussian], weights: list[Any]) -> Fo
     )
 
     def working(chain: Chain) -> Iterator[Step]:
-        yield from choice.rule.reasoning(range(len(laws)))
         reason = "In the plane of the means, with the covariance made the identity, each region is a polygon."
         rows = zip(choice.labels, places, (rounded(finished(hit)) for hit in hits), strict=True)
         yield Table("polygons", (reason,), (choice.c, "mean", "chance of its own region"), tuple(rows))

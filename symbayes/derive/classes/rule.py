@@ -113,12 +113,11 @@ class Rule:
 
     def discriminant(self, k: int) -> Derivation:
         def working() -> Iterator[Step]:
-            yield from self.reasoning(range(len(self.candidates)))
             yield from self.numbering([k])
             yield from self.discriminant_steps(k)
 
         title = words("The discriminant of {}", equation(self.c, self.candidates[k].label))
-        return Derivation(title, as_sum(self.scores[k]), working)
+        return Derivation(title, as_sum(self.scores[k]), working, uses=self.reasoning())
 
     def boundary_title(self, a: int, b: int) -> Words:
         if a == b:
@@ -140,23 +139,23 @@ class Rule:
         )
 
         def working() -> Iterator[Step]:
-            yield from self.reasoning([a, b])
             yield from self.numbering([a, b])
-            if self.is_gaussian:
-                yield from theory.gaussian_boundary(
-                    self.shares_covariance([a, b]), self.marks[a], self.marks[b]
-                )
             if self.shares_covariance([a, b]):
                 yield from self._weight_steps(a, b)
             yield from sum_steps(self.gap(a, b), parts, "substitute", "put in the values")
             yield from self.outcome(a, b, boundary)
 
-        return Derivation(title, boundary, working)
+        return Derivation(title, boundary, working, uses=self.reasoning([a, b], to_boundary=True))
 
-    def reasoning(self, classes: Sequence[int]) -> Iterator[Step]:
-        yield from theory.bayes_rule(self.c, self.x, self.has_losses)
+    def reasoning(self, classes: Sequence[int] = (), to_boundary: bool = False) -> list[Derivation]:
+        """The general argument for some of the classes, or for all."""
+        classes = classes or range(len(self.candidates))
+        found = [theory.shared(theory.bayes_rule, self.c, self.x, self.has_losses)]
         if self.is_gaussian:
-            yield from theory.gaussian_discriminant(self.shares_covariance(classes))
+            is_shared, marks = self.shares_covariance(classes), (self.marks[k] for k in classes)
+            found.append(theory.shared(theory.gaussian_discriminant, is_shared))
+            found += [theory.shared(theory.gaussian_boundary, is_shared, *marks)] if to_boundary else []
+        return found
 
     def discriminant_steps(self, k: int) -> Iterator[Step]:
         law, (pi, mu, sigma) = self.candidates[k].law, theory.letters(self.marks[k])

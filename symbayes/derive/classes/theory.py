@@ -1,12 +1,13 @@
 """Gaussian discriminants and boundaries in matrix symbols, for any number of features."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import sympy as sp
 
 from symbayes.notation.display import Beside, Over, Plus, Shown, applied
-from symbayes.working.derivation import Derivation
+from symbayes.working.derivation import CONCLUSION, Derivation
 from symbayes.working.steps import Chain, Line, Step, note, words
 
 X, W, K, D = sp.symbols("x w k D")
@@ -105,19 +106,29 @@ def bayes_rule(c: Any, x: Any, has_losses: bool = False) -> Iterator[Step]:
     )
 
 
-def gaussian_discriminant(is_shared: bool) -> Chain:
+def gaussian_discriminant(is_shared: bool) -> Iterator[Step]:
     """`is_shared` says that the classes have one covariance."""
     sigma, gap = SIGMA if is_shared else SIGMA_K, _minus(X, MU)
-    spread, distance = -_log(Determinant(sigma)) / 2, -form(gap, sigma, gap) / 2
-    chain = Chain(delta(K)).equals(
-        Plus(_log(PI), spread, distance), "log-density", words("without {}", -D * _log(2 * sp.pi) / 2)
-    )
+    constant, spread = -D * _log(2 * sp.pi) / 2, -_log(Determinant(sigma)) / 2
+    distance = -form(gap, sigma, gap) / 2
+    chain = Chain(_log(applied("p", X, given=[K]))).equals(Plus(constant, spread, distance), "log-density")
     if not is_shared:
-        return chain
+        yield from chain
+        yield Line(CONCLUSION, (), delta(K), "=", Plus(_log(PI), spread, distance))
+        return
     quadratic, linear = -form(X, sigma, X) / 2, [form(MU, sigma, X), -form(MU, sigma, MU) / 2]
-    chain.equals(Plus(_log(PI), spread, quadratic, *linear), "expand", "multiply out")
-    reason = words("with one {}, the determinant and the quadratic term cancel between classes", SIGMA)
-    return chain.then("→", Plus(*linear, _log(PI)), "cancel-quadratic", reason)
+    yield from chain.equals(Plus(constant, spread, quadratic, *linear), "expand")
+    reason = (
+        "The classes have one {}, so the first three terms cancel between them, the quadratic one included."
+    )
+    yield note("cancel-quadratic", reason, SIGMA)
+    yield Line(CONCLUSION, (), delta(K), "=", Plus(*linear, _log(PI)))
+
+
+@lru_cache(maxsize=64)
+def shared(steps: Callable[..., Iterable[Step]], *arguments: Any) -> Derivation:
+    """Working that a document shows once, however many of its parts use it."""
+    return Derivation((), None, lambda: steps(*arguments))
 
 
 def gaussian_boundary(is_shared: bool, first: int = 1, second: int = 2) -> Iterator[Line]:
