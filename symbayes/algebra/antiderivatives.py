@@ -6,6 +6,7 @@ import sympy as sp
 from flint import fmpq_poly
 
 from symbayes.algebra.columns import as_column, is_rational
+from symbayes.algebra.factoring import factored
 from symbayes.algebra.polynomials import ZERO, as_rational_function, coefficients, from_coefficients
 from symbayes.algebra.quadrature import divergence
 from symbayes.algebra.roots import zeros
@@ -111,15 +112,15 @@ def by_parts(polynomial: list[Any], kernel: Shape) -> tuple[Any, Any] | None:
     )
     denominator = sp.Mul(*kernel.powers) * x ** (2 - (x in kernel.powers) if 1 / x in kernel.exponent else 0)
     numerator = coefficients(sp.expand(sp.Add(*(term * denominator for term in sp.Add.make_args(slope)))), x)
-    below = coefficients(denominator, x)
+    below, numerator = coefficients(denominator, x), [] if slope == 0 else numerator
     if numerator is None or below is None or (step := max(len(below) - 2, len(numerator) - 1)) > 1:
         return None
     sizes = len(polynomial), len(below)
     values = as_column([*polynomial, *below, *numerator])
     rest, below, numerator = list(values[: sizes[0]]), values[sizes[0] : sum(sizes)], values[sum(sizes) :]
     clean = (lambda value: value) if is_rational(values) else _cleaned
-    multiples = [ZERO] * len(rest)
-    for k in range(len(rest) - 1 - step, -1, -1):
+    multiples = [ZERO] * (len(rest) + 1)
+    for k in range(len(rest) - 1 - step, -min(step + 1, 1), -1):
         check_time()
         derivative = {k + j: value for j, value in enumerate(numerator)}
         for j, value in enumerate(below):
@@ -137,8 +138,8 @@ def by_parts(polynomial: list[Any], kernel: Shape) -> tuple[Any, Any] | None:
         else from_coefficients(multiples, end) * (denominator * kernel.kernel).xreplace({x: end})
         for end in (kernel.low, kernel.high)
     )
-    return from_flint(rest[0]) if step else ZERO, high - low
+    return from_flint(rest[0]) if step == 1 else ZERO, high - low
 
 
 def _cleaned(value: Any) -> Any:
-    return sp.expand(value) if value.is_number else sp.factor(value)
+    return sp.expand(value) if value.is_number else factored(value)

@@ -76,7 +76,7 @@ def ball_function(expr: Any, variable: Any) -> BallFunction:
     """`expr` as a function of a ball. Its constants are fixed at the present precision."""
     if expr == variable:
         return lambda x, _: x
-    if not expr.has_free(variable):
+    if variable not in expr.free_symbols:
         value = ball(expr)
         return lambda x, _: value
     if hasattr(expr, "enclose"):

@@ -13,7 +13,7 @@ from typing import Any
 import sympy as sp
 from flint import fmpq, fmpz
 
-from symbayes.algebra.special import Gammas
+from symbayes.algebra.special import Gammas, Power
 from symbayes.algebra.tidy import tidy
 from symbayes.core import limits
 from symbayes.core.numbers import fold, from_flint, to_flint
@@ -85,7 +85,7 @@ def _rational(expr: Any, columns: dict[Any, Column], size: int) -> Any:
         return reduce(lambda left, right: map(_OPERATORS[expr.func], left, right), parts)
     if expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= 64:
         return map(pow, parts[0], repeat(expr.exp.p))
-    if expr.is_Pow:
+    if expr.is_Pow or isinstance(expr, Power):
         return map(_power, *parts)
     if isinstance(expr, Gammas):
         return (_gammas(expr.gammas(*row)) for row in zip(*parts, strict=True))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
+from symbayes.algebra.factoring import factored
 from symbayes.algebra.polynomials import ZERO, depends
 from symbayes.algebra.roots import in_order, stretches
 from symbayes.algebra.signs import assuming, at_least, holds, point_between, sign
@@ -68,7 +69,7 @@ def _slope(formula: Any, x: Any) -> Any:
     constant, kernel = formula.as_independent(x, as_Add=False)
     factors = [factor for factor in sp.Mul.make_args(kernel) if depends(factor, [x])]
     if not formula.is_Add and all(sign(factor) == 1 for factor in factors):
-        return sp.Add(*(sp.cancel(sp.powsimp(factor.diff(x) / factor)) for factor in factors)) * (
+        return sp.Add(*(factored(sp.powsimp(factor.diff(x) / factor)) for factor in factors)) * (
             sign(constant) or 1
         )
     return tidy(formula).diff(x)

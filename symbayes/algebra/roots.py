@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import Any
 
 import sympy as sp
@@ -25,8 +25,17 @@ from symbayes.algebra.polynomials import (
     from_coefficients,
     separate,
 )
-from symbayes.algebra.signs import ROOTED_DEGREE, at_least, decide, holds, point_between, real_roots, require, sign
-from symbayes.algebra.special import Bound, Gammas, InversePhi, Phi, bound
+from symbayes.algebra.signs import (
+    ROOTED_DEGREE,
+    at_least,
+    decide,
+    holds,
+    point_between,
+    real_roots,
+    require,
+    sign,
+)
+from symbayes.algebra.special import BetaRatio, Bound, GammaP, GammaQ, Gammas, InversePhi, Phi, bound
 from symbayes.algebra.tails import T, Tail, distances, towards
 from symbayes.algebra.tidy import tidy
 from symbayes.core.errors import IntractableError
@@ -65,7 +74,7 @@ class Root(Certified, sp.Expr):
 def _solve(root: Root, bits: int) -> arb:
     """Brent's idea, with every bracket certified: secant steps, and bisection when they stall."""
     expr, x, low, high = root.args
-    for guard in (16, 128, 1024):
+    for guard in (32, 128, 512):
         with ctx.workprec(bits + guard):
             function = ball_function(expr, x)
             found = _narrow(lambda point, f=function: f(acb(point), False).real, low, high, bits)
@@ -108,6 +117,7 @@ def _passed(end: Any, side: arb) -> bool:
 
 def rising_root(expr: Any, x: Any, low: Any, high: Any) -> Any:
     """The zero of a function that is known to rise through zero once between `low` and `high`."""
+    expr = _with_one_tail(expr)
     if (closed := solutions(expr, x)) is not None:
         possible = [
             z
@@ -118,15 +128,33 @@ def rising_root(expr: Any, x: Any, low: Any, high: Any) -> Any:
             return possible[0]
     variable = Bound(x.name + "_" * any(b.name == x.name for b in expr.atoms(Bound)), real=True)
     root = Root(expr.xreplace({x: variable}), variable, sp.S(low), sp.S(high))
-    if root.is_number and not is_costly(expr):
-        guess = sp.Rational(Fraction(midpoint(enclose(root, 56))).limit_denominator(10**6))
-        if (
-            abs(enclose(root, 56) - ball(guess).real) < 1e-14
-            and low < guess < high
-            and sp.expand(tidy(expr.xreplace({x: guess}))) == 0
-        ):
-            return guess
+    return _if_rational(root) if root.is_number and not is_costly(expr) else root
+
+
+def _if_rational(root: Root) -> Any:
+    """The root as a fraction, if one with a short denominator is near it and solves the equation exactly."""
+    expr, x, low, high = root.args
+    near = midpoint(enclose(root, 56))
+    guess = sp.Rational(Fraction(near.p, near.q).limit_denominator(10**6))
+    if (
+        abs(near - guess) <= abs(near) / 10**14
+        and low < guess < high
+        and sp.expand(tidy(expr.xreplace({x: guess}))) == 0
+    ):
+        return guess
     return root
+
+
+def _with_one_tail(expr: Any) -> Any:
+    """Φ(−u) beside Φ(u) as 1 − Φ(u), and likewise for the other cdfs, so that the unknown appears once."""
+    found = expr.atoms(Phi, GammaP, GammaQ, BetaRatio)
+    for first, second in permutations(sorted(found, key=sp.default_sort_key), 2):
+        twin = first.complement()
+        if twin.func == second.func and all(
+            sp.expand(a - b) == 0 for a, b in zip(twin.args, second.args, strict=True)
+        ):
+            return _with_one_tail(sp.expand_mul(expr.xreplace({second: 1 - first}), deep=False))
+    return expr
 
 
 def zeros(expr: Any, x: Any, low: Any, high: Any) -> list[Any]:

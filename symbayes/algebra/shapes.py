@@ -113,13 +113,6 @@ class Shape:
         )
         return replace(self, powers=powers, others=others)
 
-    def mapped(self, function: Any) -> "Shape":
-        """With `function` applied to each power and coefficient."""
-        powers, exponent = (
-            {key: function(value) for key, value in part.items()} for part in (self.powers, self.exponent)
-        )
-        return replace(self, powers=powers, exponent=exponent)
-
     def substituted(self, value: Any, u: Any, low: Any, high: Any, jacobian: Any = ONE) -> "Shape":
         """The kernel at x = value(u), times a Jacobian, as a shape in u."""
         return Shape.of(

@@ -14,6 +14,7 @@ import sympy as sp
 from flint import arb, fmpq_poly
 
 from symbayes.algebra.balls import ball, numeric_sign
+from symbayes.algebra.factoring import factored
 from symbayes.algebra.polynomials import as_rational_function, coefficients, depends, linear
 from symbayes.algebra.special import Gammas
 from symbayes.core.errors import IntractableError, SymbayesError
@@ -219,7 +220,10 @@ def _by_roots(expr: Any, strict: bool, facts: tuple[Inequality, ...], depth: int
     if len(expr.free_symbols) != 1:
         return False
     (x,) = expr.free_symbols
-    if not (fraction := as_rational_function(expr, x)) or max(part.degree() for part in fraction) > ROOTED_DEGREE:
+    if (
+        not (fraction := as_rational_function(expr, x))
+        or max(part.degree() for part in fraction) > ROOTED_DEGREE
+    ):
         return False
     lines = [
         (line, f.strict)
@@ -269,14 +273,12 @@ def _by_squares(expr: Any, strict: bool, facts: tuple[Inequality, ...], depth: i
         if found and len(found) == 3 and _proves(found[2], True, facts, depth):
             c, b, a = found
             vertex = c - b**2 / (4 * a)
-            return _proves(sp.expand(vertex) if a.is_number else sp.factor(vertex), strict, facts, depth + 1)
+            return _proves(sp.expand(vertex) if a.is_number else factored(vertex), strict, facts, depth + 1)
     return False
 
 
 def _by_factors(expr: Any, strict: bool, facts: tuple[Inequality, ...], depth: int) -> bool:
     if not expr.is_Add or depth < _DEPTH - 2 or all(term.as_coeff_Mul()[1].is_Atom for term in expr.args):
         return False
-    if sp.count_ops(expr) > 200 or any(p.exp.is_Integer and abs(p.exp) > 20 for p in expr.atoms(sp.Pow)):
-        return False
-    factored = sp.factor(expr)
-    return factored != expr and _by_form(factored, strict, facts, depth)
+    product = factored(expr)
+    return product != expr and _by_form(product, strict, facts, depth)

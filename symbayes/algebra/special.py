@@ -7,9 +7,10 @@ before it cancels.
 from typing import Any
 
 import sympy as sp
-from flint import acb, arb
+from flint import acb, arb, ctx
 
 from symbayes.algebra.balls import UNDEFINED, Certified
+from symbayes.core.limits import check_time
 from symbayes.notation.display import applied
 
 
@@ -113,6 +114,10 @@ class Phi(Special):
     def fdiff(self, argindex: int = 1) -> sp.Expr:
         return sp.exp(-(self.args[0] ** 2) / 2) / sp.sqrt(2 * sp.pi)
 
+    def complement(self) -> Any:
+        """1 less this, as one function."""
+        return Phi(-self.args[0])
+
     def _eval_rewrite_as_erf(self, x: Any, **_: Any) -> sp.Expr:
         return (1 + sp.erf(x / sp.sqrt(2))) / 2
 
@@ -135,6 +140,9 @@ class _GammaShare(Special):
     is_nonnegative = True
     direction: int
 
+    def complement(self) -> Any:
+        return (GammaQ if self.direction == 1 else GammaP)(*self.args)
+
     def fdiff(self, argindex: int = 1) -> sp.Expr:
         a, x = self.args
         return (
@@ -144,6 +152,41 @@ class _GammaShare(Special):
         )
 
 
+def _gamma_share(a: acb, x: acb, lower: bool) -> acb:
+    """For a large shape, FLINT's functions are slow or lose their digits unless x is well above it."""
+    if not abs(a) > 50 or not abs(x) < a.real + 8 * abs(a).sqrt():
+        if lower and not x.real > a.real:
+            return x.gamma_lower(a, regularized=1)
+        upper = (
+            acb(x.real.gamma_upper(a.real, regularized=1))
+            if _are_real(a, x)
+            else x.gamma_upper(a, regularized=1)
+        )
+        return 1 - upper if lower else upper
+    with ctx.extraprec(0 if lower else 64):
+        share = x**a * (-x).exp() * (a + 1).rgamma() * _gamma_series(a, x)
+        return share if lower else 1 - share
+
+
+def _gamma_series(a: acb, x: acb) -> acb:
+    """Σ xᵏ/((a + 1) … (a + k)), of DLMF 8.7.1. Its tail is below a geometric series."""
+    shape, point = (a.real, x.real) if _are_real(a, x) else (a, x)
+    term = total = point**0
+    while True:
+        check_time()
+        for _ in range(64):
+            shape += 1
+            term *= point / shape
+            total += term
+        ratio = abs(point) / shape.real
+        if ratio < 1 and not (tail := abs(term) / (1 - ratio)) > abs(total).upper() * arb(2) ** -ctx.prec:
+            return total + acb(arb(0, tail), 0 if _are_real(a, x) else arb(0, tail))
+
+
+def _are_real(*balls: acb) -> bool:
+    return all(value.imag.is_zero() for value in balls)
+
+
 class GammaP(_GammaShare):
     """P(a, x) = γ(a, x)/Γ(a), the Gamma(a, 1) cdf."""
 
@@ -151,7 +194,7 @@ class GammaP(_GammaShare):
 
     @staticmethod
     def ball(analytic: bool, a: acb, x: acb) -> acb:
-        return UNDEFINED if analytic and not x.real > 0 else x.gamma_lower(a, regularized=1)
+        return UNDEFINED if analytic and not x.real > 0 else _gamma_share(a, x, lower=True)
 
 
 class GammaQ(_GammaShare):
@@ -161,7 +204,7 @@ class GammaQ(_GammaShare):
 
     @staticmethod
     def ball(analytic: bool, a: acb, x: acb) -> acb:
-        return UNDEFINED if analytic and not x.real > 0 else x.gamma_upper(a, regularized=1)
+        return UNDEFINED if analytic and not x.real > 0 else _gamma_share(a, x, lower=False)
 
 
 class BetaRatio(Special):
@@ -179,12 +222,18 @@ class BetaRatio(Special):
     def ball(analytic: bool, x: acb, a: acb, b: acb) -> acb:
         if analytic and not 0 < x.real < 1:
             return UNDEFINED
+        if _are_real(x, a, b) and 0 < x.real < 1:
+            return acb(x.real.beta_lower(a.real, b.real, regularized=1))
         if (x * (a + b)).real > a.real:
-            return 1 - BetaRatio.series(1 - x, b, a)
-        return BetaRatio.series(x, a, b)
+            return 1 - BetaRatio._series(1 - x, b, a)
+        return BetaRatio._series(x, a, b)
+
+    def complement(self) -> Any:
+        x, a, b = self.args
+        return BetaRatio(1 - x, b, a)
 
     @staticmethod
-    def series(x: acb, a: acb, b: acb) -> acb:
+    def _series(x: acb, a: acb, b: acb) -> acb:
         """DLMF 8.17.8, whose terms are positive, so that large a and b lose no digits."""
         return x**a * (1 - x) ** b / (a * CompleteBeta.ball(False, a, b)) * x.hypgeom_2f1(a + b, 1, a + 1)
 
@@ -214,7 +263,7 @@ class StudentPhi(Special):
             return UNDEFINED
         half = acb(0.5)
         if x.real < -1 or x.real > 1:
-            tail = BetaRatio.series(nu / (nu + x**2), nu / 2, half) / 2
+            tail = BetaRatio.ball(False, nu / (nu + x**2), nu / 2, half) / 2
             return tail if x.real < 0 else 1 - tail
         return half + x * (-(x**2) / nu).hypgeom_2f1(half, (nu + 1) / 2, 1.5) / (
             nu.sqrt() * CompleteBeta.ball(False, nu / 2, half)
@@ -239,15 +288,10 @@ class Power(Special):
         return sp.Pow(*self.args, evaluate=False)
 
 
-def power(base: Any, exponent: Any) -> Any:
-    """base^exponent, which is held as a `Power` if it is a long number."""
-    if (
-        base.is_Rational
-        and exponent.is_Rational
-        and base.p > 0
-        and abs(exponent) * (base.p * base.q).bit_length() > 64
-        and base != 1
-    ):
+def power(base: Any, exponent: Any, longest: int = 64) -> Any:
+    """base^exponent, which is held as a `Power` if it is a number of more than `longest` bits."""
+    is_number = base.is_Rational and exponent.is_Rational and base.p > 0 and base != 1 and abs(exponent) != 1
+    if is_number and abs(exponent) * (base.p * base.q).bit_length() > longest:
         return Power(base, exponent) if exponent > 0 else 1 / Power(base, -exponent)
     return base**exponent
 

@@ -9,6 +9,7 @@ from typing import Any
 import sympy as sp
 from flint import fmpq, fmpz
 
+from symbayes.algebra.factoring import factored, is_arithmetic
 from symbayes.algebra.polynomials import ONE, linear
 from symbayes.algebra.special import (
     HELD,
@@ -222,34 +223,40 @@ def _shortest(expr: Any) -> Any:
 
 def _rearranged(expr: Any) -> Any:
     """The shortest form of a rational function of its atoms, each of which is made short first."""
-    atoms: dict[Any, Any] = {}
-    skeleton = _skeleton(expr, atoms)
-    restore = {dummy: atom for atom, dummy in atoms.items()}
-    if not skeleton.has(sp.Add) or _is_flat(skeleton) or _size(skeleton) > _LARGEST:
-        return _merged_powers(skeleton.xreplace(restore))
-    factored = sp.factor(skeleton)
-    forms = [skeleton, factored, _expanded_above(factored), _by_linear_symbols(factored)]
-    return _merged_powers(min(forms, key=_size).xreplace(restore))
+    expr = _with_short_atoms(expr)
+    if not is_arithmetic(expr) or _is_flat(expr) or _size(expr) > _LARGEST:
+        return _merged_powers(expr)
+    product = factored(expr)
+    forms = [expr, product] + (
+        [_expanded_above(product), _by_linear_symbols(product)] if expr.free_symbols else []
+    )
+    return _merged_powers(_distributed(min(forms, key=_size)))
 
 
-def _skeleton(expr: Any, atoms: dict[Any, Any]) -> Any:
-    if expr.is_Rational or expr.is_Symbol:
-        return expr
-    if expr.is_Add or expr.is_Mul:
-        return expr.func(*(_skeleton(arg, atoms) for arg in expr.args))
-    if expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= 2 * _SHORT:
-        return _skeleton(expr.base, atoms) ** expr.exp
-    atom = sp.Pow(_shortest(expr.base), expr.exp) if expr.is_Pow and expr.exp.is_Integer else _shortest(expr)
-    return atom if atom.is_Rational else atoms.setdefault(atom, sp.Dummy())
+def _distributed(expr: Any) -> Any:
+    """2 (a + b) as SymPy itself holds it, so that results compare equal to what a user types."""
+    return expr.func(*map(_distributed, expr.args)) if expr.is_Add or expr.is_Mul else expr
+
+
+def _with_short_atoms(expr: Any) -> Any:
+    if not is_arithmetic(expr):
+        return (
+            sp.Pow(_shortest(expr.base), expr.exp) if expr.is_Pow and expr.exp.is_Integer else _shortest(expr)
+        )
+    args = list(map(_with_short_atoms, expr.args))
+    return expr if args == list(expr.args) else expr.func(*args)
 
 
 def _is_flat(expr: Any) -> bool:
     """A sum of multiples of symbols, or a product of powers of such sums, has no shorter form."""
-    bases = [factor.as_base_exp()[0] for factor in sp.Mul.make_args(expr)]
+    bases = [
+        factor.base if factor.is_Pow and is_arithmetic(factor) else factor
+        for factor in sp.Mul.make_args(expr)
+    ]
     sums = [base for base in bases if base.is_Add]
     distinct = len({frozenset(total.free_symbols) for total in sums}) == len(sums)
     return distinct and all(
-        term.as_coeff_Mul()[1].is_Atom for base in bases for term in sp.Add.make_args(base)
+        not is_arithmetic(term.as_coeff_Mul()[1]) for base in bases for term in sp.Add.make_args(base)
     )
 
 
@@ -261,7 +268,7 @@ def _size(expr: Any) -> float:
         return sum(map(_size, expr.args)) + 0.2 * any(arg.is_Add for arg in expr.args)
     if expr.is_Add:
         return sum(_size(term) or 1 for term in expr.args) + 0.5 * (len(expr.args) - 1)
-    if expr.is_Pow:
+    if is_arithmetic(expr):
         return (
             _size(expr.base)
             + (0.1 if expr.exp == -1 else 0.5)
@@ -270,9 +277,9 @@ def _size(expr: Any) -> float:
     return 1
 
 
-def _expanded_above(factored: Any) -> Any:
-    top, bottom = sp.fraction(factored)
-    return sp.expand(top) / bottom if _size(top) < 40 else factored
+def _expanded_above(product: Any) -> Any:
+    top, bottom = sp.fraction(product)
+    return sp.expand(top, deep=False, power_exp=False, log=False) / bottom if _size(top) < 40 else product
 
 
 def _by_linear_symbols(expr: Any) -> Any:
@@ -280,9 +287,9 @@ def _by_linear_symbols(expr: Any) -> Any:
     apart = []
     for symbol in sorted(expr.free_symbols, key=sp.default_sort_key):
         line = linear(expr, symbol)
-        if line and _size(slope := sp.factor(line[1])) <= 2:
+        if line and _size(slope := factored(line[1])) <= 2:
             apart.append(slope * symbol)
-            expr = sp.factor(line[0])
+            expr = factored(line[0])
     return sp.Add(*apart, expr)
 
 

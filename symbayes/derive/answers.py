@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec
 
-from symbayes.algebra.signs import known_facts, recording, require
+from symbayes.algebra.signs import Inequality, known_facts, recording, require
 from symbayes.core.errors import SymbayesError
 from symbayes.derive.state import State
 from symbayes.notation.display import applied
@@ -21,6 +21,16 @@ class Answer(NamedTuple):
     uses: Iterable[Derivation] = ()
 
 
+class Query(NamedTuple):
+    """`kind` names the function that answered. `result` is in the state's own symbols."""
+
+    kind: str
+    state: State
+    arguments: tuple[Any, ...]
+    result: Any
+    facts: tuple[Inequality, ...]
+
+
 def derivation(
     answer: Callable[Concatenate[State, P], Answer],
 ) -> Callable[Concatenate[State, P], Derivation]:
@@ -28,18 +38,27 @@ def derivation(
 
     @wraps(answer)
     def derive(state: State, *args: P.args, **options: P.kwargs) -> Derivation:
+        state = state.simplest_for(_symbols_in(args)) if state.base else state
         key = (answer, args, tuple(options.items()), known_facts())
         if key not in state.cache:
             with recording(state.unknowns) as conditions:
                 title, result, working, uses = answer(state, *args, **options)
                 relations = dict.fromkeys(condition.relation() for condition in conditions)
-                state.cache[key] = Derivation(title, result, working, relations, uses), conditions
+                found = Derivation(title, result, working, relations, uses)
+            found.query = Query(answer.__name__, state, (*args, *options.values()), result, known_facts())
+            state.cache[key] = found, conditions
         found, conditions = state.cache[key]
         for condition in conditions:
             require(condition, SymbayesError("the conditions that this needs contradict each other"))
         return found
 
     return derive
+
+
+def _symbols_in(value: Any) -> set[Any]:
+    if isinstance(value, tuple):
+        return set().union(*map(_symbols_in, value))
+    return getattr(value, "free_symbols", set())
 
 
 def of(state: State, head: str, *items: Any) -> Any:

@@ -1,13 +1,15 @@
 """Choosing the action whose expected posterior loss is least."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import permutations
 from typing import Any, NamedTuple
 
 import sympy as sp
 
 from symbayes.algebra.extrema import Piece, greatest, highest_points, slopes, summed
+from symbayes.algebra.factoring import factored
 from symbayes.algebra.polynomials import ONE, depends, separate
+from symbayes.algebra.ranges import ranges
 from symbayes.algebra.roots import rising_root, solutions
 from symbayes.algebra.signs import Inequality, assuming, holds, sign
 from symbayes.algebra.terms import KINKS, Term, between, inside, smooth
@@ -97,7 +99,10 @@ def standard_estimate(state: State, theta: Any, name: str) -> Answer:
         ]
     title = words("Bayes estimate of {} under " + STANDARD_LOSSES[name] + " loss", shown)
     return Answer(
-        title, source.result, lambda: [*steps, *root_steps(Chain(best), source.result, "estimate")], [source]
+        title,
+        source.result,
+        lambda: [*steps, *source.own_steps, *root_steps(Chain(best), source.result, "estimate")],
+        source.uses,
     )
 
 
@@ -197,26 +202,24 @@ def _expected(state: State, terms: list[Term], a: Any, low: Any) -> list[Piece]:
 
 def _is_convex(formula: Any, unknowns: list[Any], a: Any) -> bool:
     """Whether the loss surely curves upwards in the action: within each piece, and across each join."""
-    pieces = smooth(Term((formula,)), [a, *unknowns])
-    for piece in pieces:
-        with assuming(piece.region):
-            if not holds(Inequality(sp.factor(piece.value.diff(a, 2)))):
-                return False
-    covered = sum(len(piece.region) for piece in pieces)
-    if len(pieces) == 1 and covered:
-        pieces.append(Term((sp.S.Zero,), (pieces[0].region[0].negated(),)))
-    if len(pieces) > 2 or covered > 2:
+    offset = sp.Dummy(real=True)  # keeps the pieces on which the loss is zero
+    try:
+        pieces = [
+            (p.value, found)
+            for p in smooth(Term((formula + offset,)), [a, *unknowns])
+            for found in ranges(p.region, a, whole=False)
+        ]
+    except IntractableError:
         return False
-    for first, second in combinations(pieces, 2):
-        edge = first.region[0].expr
-        points, side = solutions(edge, a) if edge.has(a) else [], sign(edge.diff(a)) if edge.has(a) else 1
-        if points is None or side is None:
-            return False
-        gap = first.value - second.value
-        if any(
-            sp.expand(gap.xreplace({a: p})) != 0
-            or not holds(Inequality(sp.expand(side * gap.diff(a).xreplace({a: p}))))
-            for p in points
+    for value, (low, high, rest) in pieces:
+        with assuming(inside(a, low, high) + rest):
+            if not holds(Inequality(factored(value.diff(a, 2)))):
+                return False
+    for (left, (_, join, _)), (right, (start, _, _)) in permutations(pieces, 2):
+        gap = right - left
+        if join == start and (
+            sp.expand(gap.xreplace({a: join})) != 0
+            or not holds(Inequality(sp.expand(gap.diff(a).xreplace({a: join}))))
         ):
             return False
     return True

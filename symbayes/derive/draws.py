@@ -96,7 +96,7 @@ def _new_variable(
     )
     if not new.branches:
         raise SymbayesError(f"no branch of {original.name} covers these values")
-    state = replace(state, variables={**state.variables, name: new})
+    state = replace(state, variables={**state.variables, name: new}, base=state)
     if fixed:
         check_parameters(state, new)
     return state, new

@@ -80,6 +80,12 @@ def relevant_factors(state: State, symbols: Iterable[Any]) -> list[Factor]:
     return relevant
 
 
+def is_normalised(state: State, factors: list[Factor]) -> bool:
+    """With no data and no improper prior, the factors integrate to 1."""
+    laws = (law for factor in factors if factor.variable for law in factor.variable.laws)
+    return not state.informed and not any(map(is_improper, laws))
+
+
 def total(state: State, factors: list[Factor]) -> Reduction:
     """The integral of prior × likelihood, which has to be positive and finite."""
     if (key := ("total", *factors)) not in state.cache:

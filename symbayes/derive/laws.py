@@ -1,7 +1,6 @@
 """The distribution of a variable, or of any formula in the variables, given the data."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -20,12 +19,11 @@ from symbayes.derive.factors import Case, Factor
 from symbayes.derive.state import State, grid, is_improper
 from symbayes.derive.statements import Branch, owner
 from symbayes.derive.variables import Variable
-from symbayes.distributions.density import Density, Mass
 from symbayes.distributions.elimination import finished, shapes
 from symbayes.distributions.families import Bernoulli
 from symbayes.distributions.finite import Categorical, Finite
 from symbayes.distributions.marginals import Unknown, name_block
-from symbayes.distributions.naming import ImpossibleError, name
+from symbayes.distributions.naming import ImpossibleError, name, unnamed
 from symbayes.notation.unicode import pretty
 from symbayes.working.derivation import Derivation
 from symbayes.working.steps import Words, words
@@ -50,7 +48,18 @@ def weights(state: State, symbols: tuple[Any, ...]) -> Answer:
     total = tables.total(table)
     if total == 0 or 0 in reduction.constants:
         raise joint.zero_probability(short, factors)
-    return Answer((), (table, total), partial(hypotheses.working, short, reduction, weights), uses)
+    if parent := _only_hypothesis(short, symbols):
+        source = weights(short, (parent.symbol,))
+        working = partial(hypotheses.predictive, short, short.unknowns[symbols[0]], source.result)
+        return Answer((), (table, total), working, [source] if parent in short.informed else uses)
+    return Answer((), (table, total), partial(hypotheses.working, short, reduction), uses)
+
+
+def _only_hypothesis(state: State, symbols: tuple[Any, ...]) -> Variable | None:
+    """The one listed unknown that a new draw depends on, if that is all there is to it."""
+    draws = state.unknowns_in(symbols)
+    parents = state.unknowns_in(draws[0].inputs) if len(draws) == 1 and draws[0] not in state.informed else []
+    return parents[0] if len(parents) == 1 and parents[0].symbol in state.domains else None
 
 
 def shares(table: tables.Table, total: Any) -> list[Any]:
@@ -148,26 +157,18 @@ def _from_terms(state: State, expr: Any, variable: Variable | None, nested: bool
             raise joint.zero_probability(short, factors)
         if target.symbol.is_Matrix:
             found, pieces = name_block(reduction.terms, target)
-        elif nested:
-            found, pieces = _by_an_integral(short, factors, reduction, target), []
+        elif nested:  # the total has to come from another order of integration
+            total = sp.Mul(*joint.total(short, factors).constants) / sp.Mul(*reduction.constants)
+            found, pieces = unnamed([shape for shape, _ in shapes(reduction.terms, *target)], total), []
         else:
-            found, pieces = name(reduction.terms, target.symbol, target.whole)
+            total = 1 / sp.Mul(*reduction.constants) if joint.is_normalised(short, factors) else None
+            found, pieces = name(reduction.terms, *target, total)
     except DivergenceError as error:
         raise joint.improper(short, factors, error) from None
     except ImpossibleError:
         raise joint.zero_probability(short, factors) from None
     shown = variable.shown if variable else expr
     return Answer((), found, partial(densities.working, short, shown, target, reduction, pieces, found), uses)
-
-
-def _by_an_integral(state: State, factors: list[Factor], reduction: joint.Reduction, target: Unknown) -> Any:
-    """The law whose density is an integral over another unknown; the total is found in another order."""
-    total = sp.Mul(*joint.total(state, factors).constants) / sp.Mul(*reduction.constants)
-    pieces = [
-        (sp.Mul(*s.constant, s.kernel), s.low, s.high)
-        for s, _ in shapes(reduction.terms, target.symbol, target.whole)
-    ]
-    return (Mass if target.whole else Density).of_pieces(pieces, target.symbol, total)
 
 
 def _stand_in(state: State, expr: Any) -> tuple[Unknown, list[Factor]]:
@@ -230,4 +231,4 @@ def _shortcut(state: State, frontier: list[Variable]) -> State | None:
         for name, v in state.variables.items()
         if name in found or name not in informed
     }
-    return replace(state, variables=variables, events=())
+    return state.changed(variables=variables, events=())

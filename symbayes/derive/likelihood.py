@@ -74,7 +74,10 @@ def _to_the_power(terms: list[Term], count: Any) -> list[Term]:
     if len(terms) > 1 and len({term.region for term in terms}) == 1:
         terms = _joined(terms)
     if len(terms) <= 1:
-        return [Term(tuple(power(factor, count) for factor in term.factors), term.region) for term in terms]
+        return [
+            Term(tuple(power(factor, count, longest=0) for factor in term.factors), term.region)
+            for term in terms
+        ]
     if not count.is_Integer:
         raise IntractableError("a symbolic count needs a likelihood with one formula")
     return multiply(*[terms] * int(count))

@@ -100,7 +100,7 @@ class Model:
             }
             state = State(variables, retyped)
             _check_draws(state)
-            state = worked_out(replace(state, given=_written(state)))
+            state = worked_out(state.changed(given=_written(state)))
             prior = before_data(state)
             for variable in state.variables.values():
                 check_branches(prior, variable)

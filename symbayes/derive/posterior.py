@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -307,9 +306,9 @@ def _conditioned(state: State, condition: Any) -> State:
         variables = {name: v for name, v in state.variables.items() if v.symbol != condition}
         variable = state.variables[name_of(condition)]
         if not state.unknowns_in(variable.inputs):
-            return replace(state, variables=variables, given=(*state.given, variable.shown))
-        return replace(
-            state, data={**state.data, condition: Value(condition)}, given=(*state.given, variable.shown)
+            return state.changed(variables=variables, given=(*state.given, variable.shown))
+        return state.changed(
+            data={**state.data, condition: Value(condition)}, given=(*state.given, variable.shown)
         )
     if (
         isinstance(condition, sp.Eq)
@@ -323,8 +322,8 @@ def _conditioned(state: State, condition: Any) -> State:
             variable is not None and not variable.discrete and any(law.has(Finite) for law in variable.laws)
         )
         if variable is None or (variable.symbol == x and not is_atom):
-            return replace(
-                state, data={**state.data, x: Value(value)}, given=(*state.given, equation(x, value))
+            return state.changed(
+                data={**state.data, x: Value(value)}, given=(*state.given, equation(x, value))
             )
     event = condition.xreplace(state.known)
-    return replace(state, events=(*state.events, event), given=(*state.given, condition))
+    return state.changed(events=(*state.events, event), given=(*state.given, condition))

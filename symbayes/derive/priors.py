@@ -6,6 +6,7 @@ from typing import Any
 
 import sympy as sp
 
+from symbayes.algebra.factoring import factored
 from symbayes.algebra.polynomials import depends
 from symbayes.algebra.ranges import ranges
 from symbayes.algebra.shapes import Shape
@@ -27,7 +28,7 @@ from symbayes.working.steps import Chain, Step, note, words
 
 
 def with_variable(state: State, variable: Variable) -> State:
-    return replace(state, variables={**state.variables, variable.name: variable})
+    return state.changed(variables={**state.variables, variable.name: variable})
 
 
 def worked_out(state: State) -> State:
@@ -105,7 +106,7 @@ def _jeffreys(state: State, variable: Variable) -> Variable:
         raise SymbayesError(
             f"the draws have no Fisher information about {variable.name}, so Jeffreys() is undefined"
         )
-    kernel = Shape.of([sp.sqrt(sp.factor(information))], theta, low, high).kernel
+    kernel = Shape.of([sp.sqrt(factored(information))], theta, low, high).kernel
     if any(symbol in state.unknowns for symbol in kernel.free_symbols - {theta}):
         raise IntractableError(
             f"Jeffreys' prior for {variable.name} depends on another unknown; write it with density(…)"

@@ -25,7 +25,7 @@ from symbayes.distributions.elimination import finished, value_of
 from symbayes.distributions.finite import Finite
 from symbayes.distributions.naming import without_common
 from symbayes.distributions.summaries import only_mode
-from symbayes.notation.display import Over, Times, applied, equation
+from symbayes.notation.display import AsTyped, Over, Times, applied, equation
 from symbayes.notation.unicode import pretty
 from symbayes.working.derivation import Derivation
 from symbayes.working.steps import Chain, words
@@ -59,10 +59,7 @@ def _by_ratio(state: State, subject: Any, expr: Any, factor: Factor) -> Answer:
     """∫ factor × prior × likelihood over ∫ prior × likelihood."""
     short, uses = shortcut(state, expr.free_symbols)
     factors = joint.relevant_factors(short, expr.free_symbols)
-    is_normalised = not short.informed and not any(
-        is_improper(own) for f in factors if f.variable for own in f.variable.laws
-    )
-    below = None if is_normalised else joint.total(short, factors)
+    below = None if joint.is_normalised(short, factors) else joint.total(short, factors)
     above = joint.reduce(short, [*factors, factor])
     top, bottom = without_common([above.constants, below.constants if below else []])
     result = finished(top / bottom)
@@ -74,7 +71,7 @@ def _by_ratio(state: State, subject: Any, expr: Any, factor: Factor) -> Answer:
 @derivation
 def probability(state: State, event: Any) -> Answer:
     subject = of(state, "P", event)
-    title = words("Probability that {}", event)
+    title = words("Probability that {}", AsTyped(event))
     if is_listed(state, event) and event.free_symbols <= set(state.unknowns):
         return _by_table(state, subject, event, of_event(state, event))._replace(title=title)
     x, condition = _as_one_quantity(state, event)
@@ -246,7 +243,7 @@ def _second_moment(state: State, subject: Any, first: Any, second: Any) -> Answe
 @derivation
 def density(state: State, expr: Any, at: Any) -> Answer:
     title, subject = (
-        words("Density of {} at {}", shown(state, expr), at),
+        words("Density of {} at {}", shown(state, expr), AsTyped(at)),
         of(state, "p", equation(shown(state, expr), at)),
     )
     if is_listed(state, expr):
@@ -302,7 +299,9 @@ def _univariate(state: State, expr: Any) -> Derivation:
 def quantile(state: State, expr: Any, q: Any) -> Answer:
     source = _univariate(state, expr)
     result = source.result.quantile(q)
-    title = words("Median of {}", expr) if q == sp.S.Half else words("The {} quantile of {}", q, expr)
+    title = (
+        words("Median of {}", expr) if q == sp.S.Half else words("The {} quantile of {}", AsTyped(q), expr)
+    )
     symbol = sp.Symbol("m" if q == sp.S.Half and expr != sp.Symbol("m") else "q")
     return Answer(
         title, result, partial(summaries.quantile, state, expr, source.result, q, symbol, result), [source]
@@ -314,7 +313,9 @@ def interval(state: State, expr: Any, level: Any, highest: bool) -> Answer:
     source = _univariate(state, expr)
     result = source.result.hdi(level) if highest else source.result.interval(level)
     title = words(
-        ("Highest-density" if highest else "Equal-tailed") + " interval for {} at level {}", expr, level
+        ("Highest-density" if highest else "Equal-tailed") + " interval for {} at level {}",
+        expr,
+        AsTyped(level),
     )
     return Answer(
         title,

@@ -1,7 +1,6 @@
 """Decision rules as functions of data that are not yet seen, with their risk and Bayes risk."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from math import comb
 from typing import Any
 
@@ -42,15 +41,14 @@ def best_action(state: State, theta: Any, loss: Loss | Losses) -> Derivation:
 def _unseen(state: State, x: Variable) -> State:
     given = tuple(part for part in state.given if not part.has(x.symbol) and not isinstance(part, Verbatim))
     data = {symbol: value for symbol, value in state.data.items() if symbol != x.symbol}
-    return replace(
-        state,
+    return state.changed(
         data=data,
         given=given or ((Verbatim("data"),) if len(state.observed) > (x in state.observed) else ()),
     )
 
 
 def _seen(state: State, symbol: Any, observation: Any, shown: Any) -> State:
-    return replace(state, data={**state.data, symbol: observation}, given=(*state.given, shown))
+    return state.changed(data={**state.data, symbol: observation}, given=(*state.given, shown))
 
 
 def sample_size(state: State, x: Variable) -> Any | None:
@@ -182,7 +180,7 @@ def risk(state: State, theta: Any, name: str, loss: Loss | Losses, rule: Any | N
 
     def at(value: Any) -> Any:
         fixed = _seen(before, theta, Value(value), theta if value == theta else equation(theta, value))
-        fixed = replace(fixed, variables={n: v for n, v in fixed.variables.items() if v.symbol != theta})
+        fixed = fixed.changed(variables={n: v for n, v in fixed.variables.items() if v.symbol != theta})
         here = cost.xreplace({theta: value})
         return (
             _over_samples(fixed, x, here)

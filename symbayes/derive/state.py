@@ -1,7 +1,7 @@
 """A model together with what has been observed. Every question is answered from one of these."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
 from math import prod
@@ -34,6 +34,7 @@ class State:
     data: Mapping[Any, Observation] = field(default_factory=dict)
     events: tuple[Any, ...] = ()
     given: tuple[Any, ...] = ()
+    base: "State | None" = None  # this state without its last variable, if that is a new draw
     cache: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -66,6 +67,18 @@ class State:
         """Each symbol of each variable that is not observed."""
         hidden = (variable for variable in self.variables.values() if variable.symbol not in self.data)
         return {symbol: variable for variable in hidden for symbol in variable.unknown.symbols}
+
+    def changed(self, **changes: Any) -> "State":
+        return replace(self, base=None, **changes)
+
+    def simplest_for(self, symbols: set[Any]) -> "State":
+        """The state without the new draws that `symbols` do not involve, so that earlier work is shared."""
+        draw = next(reversed(self.variables.values()), None)
+        return (
+            self.base.simplest_for(symbols)
+            if self.base and draw and symbols.isdisjoint(draw.unknown.symbols)
+            else self
+        )
 
     def unknowns_in(self, symbols: Iterable[Any]) -> list[Variable]:
         """In the model's order."""

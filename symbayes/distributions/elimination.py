@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from symbayes.algebra.balls import enclose, is_costly, tightening
+from symbayes.algebra.factoring import factored
 from symbayes.algebra.polynomials import depends
 from symbayes.algebra.ranges import ranges
 from symbayes.algebra.roots import solutions
 from symbayes.algebra.shapes import Shape
 from symbayes.algebra.signs import assuming, decide, require, sign, varies
-from symbayes.algebra.special import Atom, Guarded
+from symbayes.algebra.special import Atom, GammaP, GammaQ, Guarded
 from symbayes.algebra.terms import Region, Term, smooth, substitute
-from symbayes.algebra.tidy import neat
+from symbayes.algebra.tidy import neat, written_out
 from symbayes.core.errors import IntractableError, SymbayesError
 from symbayes.distributions.integrals import Total, closed_integral, numerical_integral
 from symbayes.distributions.sums import closed_sum, numerical_sum
@@ -127,8 +128,18 @@ def finished(value: Any) -> Any:
         return value
     if value.has(sp.nan, sp.zoo):
         raise SymbayesError("this quantity is undefined")
+    if (cancelled := _without_exponentials(value)).is_Rational:
+        return cancelled
     if is_costly(value):
         enclose(value, 64)
     elif next(tightening(value, 200)).rel_accuracy_bits() < 64:
         return sp.S.Zero if sp.expand(value) == 0 else Guarded(value)
     return value
+
+
+def _without_exponentials(value: Any) -> Any:
+    """e^x Q(n, x) is rational, and so is Q(m, x)/Q(n, x)."""
+    tails = value.atoms(GammaP, GammaQ)
+    if len(tails) + value.has(sp.exp) < 2 or len({tail.args[1] for tail in tails}) > 1:
+        return value
+    return factored(written_out(value))

@@ -9,6 +9,7 @@ import sympy as sp
 
 from symbayes.algebra import columns
 from symbayes.algebra.extrema import greatest
+from symbayes.algebra.factoring import factored
 from symbayes.algebra.roots import in_order
 from symbayes.algebra.signs import Inequality, at_least, decide, holds
 from symbayes.algebra.special import Atom
@@ -33,7 +34,7 @@ def as_value(value: Any) -> Any:
 
 def sums_to_one(shares: Any) -> list[tuple[Inequality, str]]:
     total = from_flint(columns.total(columns.as_column(list(shares))))
-    excess = total - 1 if total.is_Rational else sp.cancel(total - 1)
+    excess = total - 1 if total.is_Rational else factored(total - 1)
     cause = f"the probabilities must sum to 1, not {pretty(excess + 1)}"
     return [(Inequality(excess), cause), (Inequality(-excess), cause)]
 

@@ -8,6 +8,7 @@ import sympy as sp
 
 from symbayes.algebra.antiderivatives import by_parts, rational_integral
 from symbayes.algebra.convergence import require_convergence
+from symbayes.algebra.hypergeometric import standard_integral
 from symbayes.algebra.polynomials import (
     ONE,
     as_rational_function,
@@ -21,6 +22,7 @@ from symbayes.algebra.polynomials import (
 from symbayes.algebra.quadrature import Quadrature
 from symbayes.algebra.shapes import Shape
 from symbayes.algebra.signs import assuming, holds, positive, sign
+from symbayes.algebra.special import Phi
 from symbayes.algebra.tidy import written_out
 from symbayes.core.errors import DivergenceError, IntractableError, LimitError
 from symbayes.core.limits import check_time
@@ -193,13 +195,40 @@ def _term_by_term(shape: Shape) -> Total | None:
     return Total(tuple(addends), "term-by-term") if parts else None
 
 
+def _by_special_function(shape: Shape) -> Total | None:
+    value = standard_integral(shape)
+    return None if value is None else Total((value,), "special-function")
+
+
+def _with_normal_cdf(shape: Shape) -> Total | None:
+    """E[Φ(α + βX)] is a Φ again for a normal X. A power of x comes from differentiating in the exponent."""
+    x, (cdf, power) = shape.x, next(iter(shape.others.items()), (None, None))
+    line = isinstance(cdf, Phi) and power == 1 and linear(cdf.args[0], x)
+    if not line or (shape.low, shape.high) != (-sp.oo, sp.oo):
+        return None
+    *_, (polynomial, kernel) = polynomial_parts(shape.without(cdf))
+    if not kernel.fits(features=[x, x**2]) or sign(precision := -2 * kernel.coefficient(x**2)) != 1:
+        return None
+    pull = sp.Dummy(real=True)
+    spread = sp.sqrt(1 + line[1] ** 2 / precision)
+    total = (
+        sp.sqrt(2 * sp.pi / precision)
+        * sp.exp(pull**2 / (2 * precision))
+        * Phi((line[0] + line[1] * pull / precision) / spread)
+    )
+    value = sp.Add(*(c * total.diff(pull, k) if k else c * total for k, c in enumerate(polynomial) if c != 0))
+    return Total((value.xreplace({pull: kernel.coefficient(x)}),), "special-function")
+
+
 _RULES: tuple[Rule, ...] = (
     by_kernel,
     _as_rational,
     _by_parts,
     _by_differentiation,
     _by_substitution,
+    _with_normal_cdf,
     _term_by_term,
+    _by_special_function,
 )
 
 

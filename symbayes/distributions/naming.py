@@ -38,28 +38,32 @@ class Named(NamedTuple):
         return sp.Add(*(sp.Mul(*shape.constant, total.value) for shape, total, _ in self.pieces))
 
 
-def name(terms: list[Term], x: Any, whole: bool) -> Named:
+def name(terms: list[Term], x: Any, whole: bool, total: Any = None) -> Named:
+    """`total` is what the terms add up to, if that is known already."""
     if any(atom_in(term, x) for term in terms):
         return _with_atoms(terms, x)
     with assuming(unknowns=[x]):
-        pieces = [Move(shape, _total(shape)) for shape in _merged(terms, x, whole)]
+        found = _merged(terms, x, whole)
+        if total is not None and any(shape.others for shape in found):
+            return Named(unnamed(found, total), [])
+        pieces = [Move(shape, _total(shape)) for shape in found]
     if not pieces:
         raise ImpossibleError("this has probability zero")
-    matches = [total.match for _, total, _ in pieces if total.rule == "kernel" and total.match]
+    matches = [own.match for _, own, _ in pieces if own.rule == "kernel" and own.match]
     if len(matches) == len(pieces) == 1:
         return Named(law_of(matches[0]), pieces)
     constants = without_common([shape.constant for shape, _, _ in pieces])
-    weights = [
-        neat(constant * total.value) for constant, (_, total, _) in zip(constants, pieces, strict=True)
-    ]
+    weights = [neat(constant * own.value) for constant, (_, own, _) in zip(constants, pieces, strict=True)]
     if len(matches) == len(pieces) <= _MOST_COMPONENTS and all(map(_is_weight, weights)):
         shares = sp.Tuple(*(finished(weight / sp.Add(*weights)) for weight in weights))
         return Named(Mixture.unchecked(shares, sp.Tuple(*map(law_of, matches))), pieces)
-    formulas = [
-        (neat(constant) * shape.kernel, shape.low, shape.high)
-        for constant, (shape, _, _) in zip(constants, pieces, strict=True)
-    ]
-    return Named((Mass if whole else Density).of_pieces(formulas, x, sp.Add(*weights)), pieces)
+    relative = [replace(shape, constant=[constant]) for constant, shape in zip(constants, found, strict=True)]
+    return Named(unnamed(relative, sp.Add(*weights)), pieces)
+
+
+def unnamed(found: list[Shape], total: Any) -> Density:
+    pieces = [(neat(sp.Mul(*shape.constant)) * shape.kernel, shape.low, shape.high) for shape in found]
+    return (Mass if found[0].whole else Density).of_pieces(pieces, found[0].x, total)
 
 
 def _with_atoms(terms: list[Term], x: Any) -> Named:

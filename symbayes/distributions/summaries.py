@@ -154,17 +154,27 @@ def highest_density(law: Any, level: Any) -> tuple[Any, Any]:
     if right != 0 and holds(at_least(right, law.pdf(start := law.quantile(1 - level)))):
         return start, high
     # The end on the higher side is the unknown: every height there is met on the other side too.
-    a, b = Bound("a", real=True), Bound("b", real=True)
-    gap = rising.formula.xreplace({x: a}) - falling.formula.xreplace({x: b})
+    a, b, other = (Bound(name, real=True) for name in "luw")
+    gap = _logarithm(rising.formula.xreplace({x: a}) / falling.formula.xreplace({x: b}))
     with assuming(inside(a, low, peak) + inside(b, peak, high)):
         excess = law.mass_between(a, b) - level
     if holds(at_least(left, right)):
         partner = Root(gap, b, peak, high)
         start = Root(-excess.xreplace({b: partner}), a, low, peak)
-        return start, partner.xreplace({a: start})
+        return start, Root(gap.xreplace({a: start, b: other}), other, peak, high)
     partner = Root(gap, a, low, peak)
     end = Root(excess.xreplace({a: partner}), b, peak, high)
-    return partner.xreplace({b: end}), end
+    return Root(gap.xreplace({a: other, b: end}), other, low, peak), end
+
+
+def _logarithm(product: Any) -> Any:
+    """Factor by factor, so that no high power is multiplied out."""
+    return sp.Add(
+        *(
+            exponent * sp.log(base)
+            for base, exponent in (factor.as_base_exp() for factor in sp.Mul.make_args(product))
+        )
+    )
 
 
 def least_needed(masses: list[Any], level: Any) -> Any:

@@ -6,6 +6,7 @@ import sympy as sp
 from flint import fmpq_poly
 
 from symbayes.algebra import columns
+from symbayes.algebra.hypergeometric import hypergeometric
 from symbayes.algebra.polynomials import (
     ONE,
     ZERO,
@@ -16,7 +17,7 @@ from symbayes.algebra.polynomials import (
 )
 from symbayes.algebra.quadrature import Series, divergence
 from symbayes.algebra.shapes import Shape
-from symbayes.algebra.signs import assuming, holds, positive, require
+from symbayes.algebra.signs import assuming, holds, positive, recording, require
 from symbayes.algebra.special import Digamma
 from symbayes.algebra.tidy import tidy
 from symbayes.core import limits
@@ -26,6 +27,8 @@ from symbayes.distributions.integrals import Total, by_kernel, polynomial_parts
 from symbayes.distributions.kernels import match
 from symbayes.notation.unicode import pretty
 
+_FEW = 60
+
 
 def closed_sum(shape: Shape) -> Total | None:
     """The first closed form that a rule finds. Raises if the sum is seen to diverge."""
@@ -33,7 +36,23 @@ def closed_sum(shape: Shape) -> Total | None:
     if count.is_Integer and (count <= 2 or (shape.kernel.free_symbols <= {shape.x} and shape.low.is_Integer)):
         return _term_by_term(shape)
     with assuming(shape.region):
-        found = by_kernel(shape) or _by_moments(shape) or _of_a_polynomial(shape) or _by_zeta(shape)
+        if (
+            count.is_Integer and count <= _FEW
+        ):  # part of a series may need conditions that a short sum does not
+            with recording() as conditions:
+                whole = by_kernel(shape)
+            return (
+                whole
+                if whole and whole.match and whole.match.is_whole and not conditions
+                else _term_by_term(shape)
+            )
+        found = (
+            by_kernel(shape)
+            or _by_moments(shape)
+            or _of_a_polynomial(shape)
+            or _by_zeta(shape)
+            or _as_hypergeometric(shape)
+        )
     return found or (_term_by_term(shape) if count.is_Integer else None)
 
 
@@ -139,6 +158,19 @@ def _zeta(s: Any, start: Any) -> Any:
         return -Digamma(start) - sp.EulerGamma if s == 1 else sp.zeta(s, start, evaluate=False)
     head = columns.total([to_flint(sp.Integer(k)) ** -int(s) for k in range(1, start)])
     return (ZERO if s == 1 else sp.zeta(s)) - from_flint(head)
+
+
+def _as_hypergeometric(shape: Shape) -> Total | None:
+    """A series whose ratio of terms is a rational function is its first term times a pFq."""
+    if shape.high != sp.oo or not shape.low.is_Integer or shape.kernel.free_symbols != {shape.x}:
+        return None
+    match shape.gamma_factors():
+        case above, below, [], [] if all(holds(positive(c + shape.low)) for c in (*above, *below)):
+            if len(above) < len(below) or (len(above) == len(below) and holds(positive(1 - shape.ratio))):
+                tops, bottoms = [*(c + shape.low for c in above), ONE], [c + shape.low for c in below]
+                first = shape.kernel.xreplace({shape.x: shape.low})
+                return Total((first * hypergeometric(tops, bottoms, shape.ratio),), "special-function")
+    return None
 
 
 def numerical_sum(shape: Shape) -> Total:

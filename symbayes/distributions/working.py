@@ -1,12 +1,13 @@
 """The working for one integral or sum."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
 
 from symbayes.algebra.shapes import Shape
-from symbayes.algebra.special import Gammas
+from symbayes.algebra.special import Gammas, Power
 from symbayes.algebra.terms import Region
 from symbayes.algebra.tidy import neat
 from symbayes.core.errors import LimitError
@@ -14,7 +15,7 @@ from symbayes.distributions.elimination import Move
 from symbayes.distributions.kernels import Match
 from symbayes.distributions.marginals import BlockMove
 from symbayes.notation.display import Across, equation
-from symbayes.working.steps import Chain, Step, Words, listed, note, words
+from symbayes.working.steps import Chain, Step, Words, is_long, listed, note, words
 
 _RULES = {
     "antiderivative": "by its antiderivative",
@@ -25,6 +26,7 @@ _RULES = {
     "symmetry": "the integrand is odd",
     "sum": "adding up the terms",
     "moments": "from the moments of a kernel",
+    "special-function": "a standard integral",
     "zeta": "a zeta series",
 }
 _LONGEST = 300  # operations in a formula that is worth showing
@@ -35,11 +37,27 @@ def is_short(expr: Any) -> bool:
 
 
 def reduced(expr: Any) -> Any:
-    """`neat`, unless that would be a number too long to write."""
+    """`neat`, unless that would be a number too long to compute."""
     try:
         return neat(expr)
     except LimitError:
         return expr
+
+
+def brief(expr: Any) -> Any:
+    """`reduced`, unless a formula such as Γ(237)/20²³⁷ is easier to read than its digits."""
+    if any(abs(n) > 500 for part in expr.atoms(Gammas, Power) for n in part.args if n.is_Number):
+        return expr
+    value = reduced(expr)
+    return expr if is_long(value) and not is_long(expr) else value
+
+
+def kernel_of(shape: Shape) -> Any:
+    """The kernel with neat powers and coefficients."""
+    exponent = (sp.factor_terms(reduced(c) * feature) for feature, c in shape.exponent.items())
+    if shape.whole or not shape.exponent:
+        return shape.kernel
+    return replace(shape, exponent={}).kernel * sp.exp(sp.Add(*exponent))
 
 
 def relations(region: Region) -> list[Any]:
@@ -47,7 +65,7 @@ def relations(region: Region) -> list[Any]:
 
 
 def total_of(shape: Shape) -> Any:
-    return (sp.Sum if shape.whole else sp.Integral)(shape.kernel, (shape.x, shape.low, shape.high))
+    return (sp.Sum if shape.whole else sp.Integral)(kernel_of(shape), (shape.x, shape.low, shape.high))
 
 
 def reading(found: Match) -> Words:
@@ -65,7 +83,7 @@ def move_steps(move: Move | BlockMove, where: Iterable[Any] = ()) -> Iterable[St
     if isinstance(move, BlockMove):
         name = shown(move.block.x)
         kernel = move.block.kernel if is_short(move.block.kernel) else sp.Symbol("kernel")
-        value = reduced(move.match.integral)
+        value = brief(move.match.integral)
         return (
             Chain(Across("integral", kernel, name)).equals(value, "kernel", reading(move.match))
             if is_short(value)
@@ -85,7 +103,10 @@ def move_steps(move: Move | BlockMove, where: Iterable[Any] = ()) -> Iterable[St
         said = note(total.rule, "There is no closed form here, so the digits are certified numerically.")
         return [said, *chain.concludes(total.value)] if total.value.is_number else [said]
     reason = reading(total.match) if total.rule == "kernel" and total.match else words(_RULES[total.rule])
-    held, value = total.value, reduced(total.value)
+    held, value = (
+        total.value,
+        total.value if isinstance(total.value, Gammas) and total.value.free_symbols else brief(total.value),
+    )
     if held.is_Add or (held.free_symbols and total.match and not held.has(Gammas)):
         return chain.equals(value, total.rule, reason)
     return chain.equals(held, total.rule, reason).equals(value)

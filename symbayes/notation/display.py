@@ -78,6 +78,13 @@ class Digits(Shown):
         return self.args[0].name
 
 
+class Rounded(Shown):
+    """`≈ 0.00780`, in place of the exact value that it also holds."""
+
+    def doit(self, **hints: Any) -> sp.Expr:
+        return self.args[1]
+
+
 class AsTyped(Shown):
     """Input, whose fractions are printed as decimals where those end: 6.5, not 13/2."""
 

@@ -14,9 +14,14 @@ def is_negative(term: Any) -> bool:
     return bool(lead.is_Number and lead.is_extended_negative)
 
 
+def _is_late(stem: str) -> bool:
+    """Hyperparameters come before data: a + k, ν + n."""
+    return stem not in GREEK and stem not in ("a", "b", "c")
+
+
 def _letters(expr: Any) -> list[tuple[bool, str]]:
     return sorted(
-        (s.name.split("_")[0].rstrip("0123456789") not in GREEK, s.name.lower()) for s in expr.free_symbols
+        (_is_late(s.name.split("_")[0].rstrip("0123456789")), s.name.lower()) for s in expr.free_symbols
     )
 
 
@@ -47,10 +52,12 @@ def _rank(factor: Any) -> tuple[Any, ...]:
         kind = 6
     elif isinstance(base, sp.Integral | sp.Sum | sp.Product | sp.log):
         kind = 7
-    elif base.is_number and exponent.is_number:
+    elif base.is_number and exponent.is_number and not base.is_Function:
         kind = 0
     elif base.is_Function:
-        kind = 2 if type(base).__name__ in ("Choose", "binomial", "CompleteBeta", "beta") else 5
+        kind = {"Choose": 1, "binomial": 1, "Power": 0, "CompleteBeta": 2, "beta": 2}.get(
+            type(base).__name__, 5
+        )
     else:
         kind = 4 if base.is_Add else 3
     return kind, _letters(base), sp.default_sort_key(factor)

@@ -156,7 +156,7 @@ class Plain:
         if (
             self.decimals
             and 10**12 % number.q == 0
-            and not abs(number.p) < number.q in (2, 4, 8, 16)
+            and not (number.q in (2, 4, 8, 16) and abs(number.p) < number.q)
             and abs(number.p) < 10**15
         ):
             return self.signed(number.p < 0, (f"{Decimal(abs(number.p)) / number.q:f}", Binding.ATOM))
@@ -185,10 +185,20 @@ class Plain:
         return self.signed(text[0] == "-", scaled if exponent else (mantissa, Binding.ATOM))
 
     def _AsTyped(self, node: Any) -> Printed:
-        self.decimals = True
-        printed = self.visit(node.args[0])
-        self.decimals = False
+        return self.as_typed(self.visit, node.args[0])
+
+    def as_typed(self, method: Any, node: Any) -> Any:
+        outer, self.decimals = self.decimals, True
+        printed = method(node)
+        self.decimals = outer
         return printed
+
+    def _Rounded(self, node: Any) -> Printed:
+        return (
+            (f"{self.sign('≈')} {self(node.args[0])}", Binding.RELATION)
+            if self.shorten
+            else self.visit(node.args[1])
+        )
 
     def _Written(self, node: Any) -> Printed:
         return node.unicode, Binding.OR
@@ -302,7 +312,12 @@ class Plain:
 
     def _Applied(self, node: Any) -> Printed:
         head, items, given = node.args
-        inside = self.listed(items) + (f" {self.sign('|')} {self.listed(given)}" if given else "")
+        show = (
+            (lambda part: self.as_typed(self.listed, part))
+            if self.shorten and head.name in ("P", "p", "E", "Var", "mode")
+            else self.listed
+        )
+        inside = show(items) + (f" {self.sign('|')} {show(given)}" if given else "")
         primes = len(head.name) - len(head.name.rstrip("′"))
         return self.head(head.name.rstrip("′")) + self.sign("′") * primes + self.bracket(
             inside, "[]" if head.name in ("E", "Var", "Cov") else "()"

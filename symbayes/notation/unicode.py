@@ -17,7 +17,7 @@ def _script(text: str, letters: dict[str, str], mark: str) -> str:
     compact = text.replace("−", "-")
     if all(c in letters for c in compact):
         return "".join(letters[c] for c in compact)
-    return mark + (text if re.fullmatch(r"\w+|∞", text) else f"({text})")
+    return mark + (text if re.fullmatch(r"[\w\u0300-\u036f]+|∞", text) else f"({text})")
 
 
 class Unicode(Plain):
@@ -42,7 +42,7 @@ class Unicode(Plain):
         return GREEK.get(parts.stem, parts.stem) + ACCENTS.get(parts.accent, "") + script
 
     def head(self, name: str) -> str:
-        return self.name(name)
+        return name if name == "Gamma" else self.name(name)
 
     def side_by_side(self, factors: list[str]) -> str:
         if len(factors) == 2 and factors[0].isdecimal() and _ONE_LETTER.fullmatch(factors[1]):
@@ -63,6 +63,10 @@ class Unicode(Plain):
         upper = "" if high is None else _script(self(high), SUPERSCRIPTS, "^")
         if operator == "integral":
             lower = "" if low is None else _script(self(low), SUBSCRIPTS, "_")
+            if "_" in lower or (
+                "^" in upper and high != sp.oo
+            ):  # small letters for both limits, or for neither
+                lower, upper = _script(self(low), {}, "_"), _script(self(high), {}, "^")
             return f"{head}{lower}{upper} {self.integrand(body, variable)}", Binding.QUOTIENT
         start = self(variable) + ("" if low is None else f"={self(low)}")
         lower = _script(start, SUBSCRIPTS, "_")

@@ -21,6 +21,8 @@ class Derivation:
     derivations that this one builds on.
     """
 
+    query: Any = None  # what was asked, in the terms of whatever derived this, so that it can be asked again
+
     def __init__(
         self,
         title: Words,

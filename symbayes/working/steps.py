@@ -12,6 +12,7 @@ from symbayes.core.errors import SymbayesError
 from symbayes.notation.display import Digits
 from symbayes.notation.plain import plain
 
+_STACKED = {"model", "exponential-family", "update", "conjugate-prior"}  # rules whose lines stand together
 Words = tuple[Any, ...]  # text and mathematics, in turn
 
 
@@ -95,12 +96,18 @@ class Chain:
 
     def concludes(self, value: Any, rule: str = "simplify", reason: str | Words = "") -> Self:
         """End on a value, and on its decimals if they say more."""
-        self.equals(value, rule, reason)
         digits = decimals(value)
+        if digits is None or value.is_Rational or not self.lines or not is_long(value):
+            self.equals(value, rule, reason)
         if digits is not None:
             is_exact = value.is_Rational and sp.Rational(digits.args[0].name) == value
             self.then("=" if is_exact else "≈", digits, "decimal")
         return self
+
+
+def is_long(value: Any) -> bool:
+    """Whether `value` holds a number that a reader would rather see as a formula."""
+    return any(max(abs(number.p), number.q) > 10**15 for number in value.atoms(sp.Rational))
 
 
 def decimals(value: Any) -> Any | None:
@@ -127,7 +134,12 @@ def blocks(steps: Iterable[Step]) -> list[Step | list[Line]]:
     """The steps with each chain of lines gathered into a list."""
     gathered: list[Any] = []
     for step in steps:
-        if isinstance(step, Line) and step.left is None:
+        previous = gathered[-1][-1] if gathered and isinstance(gathered[-1], list) else None
+        if (
+            isinstance(step, Line)
+            and previous
+            and (step.left is None or (step.rule == previous.rule and step.rule in _STACKED))
+        ):
             gathered[-1].append(step)
         else:
             gathered.append([step] if isinstance(step, Line) else step)

@@ -32,8 +32,11 @@ def _block(block: Step | list[Line]) -> str:
 
 def aligned(lines: list[Line]) -> str:
     """The rows of a chain. Reasons stand beside the formulas if there is room, and else beneath."""
-    left, rights = len(pretty(lines[0].left)), [len(pretty(line.right)) for line in lines]
-    stacked = left > 32 and left + max(rights) > _ROOM
+    left, rights = (
+        max(len(pretty(line.left)) for line in lines if line.left is not None),
+        [len(pretty(line.right)) for line in lines],
+    )
+    stacked = left > 32 and left + max(rights) > _ROOM and all(line.left is None for line in lines[1:])
     beside = (
         left + max(rights) + max(len(text_sentence(line.reason)) for line in lines) < _ROOM and not stacked
     )

@@ -44,19 +44,16 @@ def _pad(text: str, width: int) -> str:
 
 
 def _chain(lines: list[Line]) -> list[str]:
-    left = pretty(lines[0].left)
-    stacked = display_width(left) > 32 and (
-        len(lines) > 1 or display_width(left + pretty(lines[0].right)) > WIDTH - 8
-    )
-    rows = _broken(left, _INDENT, _INDENT * 2) if stacked else []
-    margin = _INDENT + ("   " if stacked else " " * display_width(left))
+    lefts = ["" if line.left is None else pretty(line.left) for line in lines]
+    widest = max(map(display_width, lefts))
+    too_wide = len(lines) > 1 or display_width(lefts[0] + pretty(lines[0].right)) > WIDTH - 8
+    stacked = widest > 32 and too_wide and not any(lefts[1:])
+    rows = _broken(lefts[0], _INDENT, _INDENT * 2) if stacked else []
+    margin = _INDENT + " " * (3 if stacked else widest)
+    starts = [margin if stacked else _INDENT + _pad(left, widest) for left in lefts]
     formulas = [
-        _broken(
-            pretty(line.right),
-            f"{margin if i or stacked else _INDENT + left} {line.relation} ",
-            margin + " " * 5,
-        )
-        for i, line in enumerate(lines)
+        _broken(pretty(line.right), f"{start} {line.relation} ", margin + " " * 5)
+        for start, line in zip(starts, lines, strict=True)
     ]
     reasons = [sentence(line.reason) for line in lines]
     beside = [

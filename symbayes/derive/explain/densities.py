@@ -12,20 +12,19 @@ from symbayes.derive.explain import parts
 from symbayes.derive.joint import Reduction
 from symbayes.derive.state import State
 from symbayes.distributions.compound import Mixture
-from symbayes.distributions.density import Density
 from symbayes.distributions.elimination import Move
 from symbayes.distributions.families import Normal
 from symbayes.distributions.marginals import Unknown
 from symbayes.distributions.naming import law_of, without_common
-from symbayes.distributions.working import is_short, move_steps, reading, reduced, relations
-from symbayes.notation.display import Between, Exp, Listing, Over, Plus, Times, equation
+from symbayes.distributions.working import is_short, kernel_of, move_steps, reading, reduced, relations
+from symbayes.notation.display import AsTyped, Between, Exp, Listing, Over, Plus, Times, equation
 from symbayes.working.derivation import CONCLUSION
 from symbayes.working.steps import Chain, Line, Note, Step, Table, decimals, note, words
 
 
 def conclusion(state: State, shown: Any, law: Any, reason: str = "") -> Line:
     """θ | data ~ Beta(5, 2)"""
-    subject = Between(shown, "|", Listing(*state.given)) if state.given else shown
+    subject = Between(shown, "|", AsTyped(Listing(*state.given))) if state.given else shown
     return Line(CONCLUSION, words(reason), subject, "~", law)
 
 
@@ -66,6 +65,11 @@ def working(
         yield from chain
         yield from parts.integrals(reduction)
         chain = Chain(subject, target.symbols)
+        value = sp.Mul(*reduction.constants, reduction.terms[0].value)
+        if target.whole and not state.informed and len(reduction.terms) == 1 and is_short(value):
+            yield from Chain(subject, where=relations(reduction.terms[0].region)).equals(value, "substitute")
+            yield conclusion(state, shown, law)
+            return
     if x.is_Matrix:
         kernel, found = pieces[0].block.kernel, pieces[0].match
         if is_short(kernel):
@@ -98,7 +102,7 @@ def _one_kernel(chain: Chain, shape: Shape, total: Any) -> Iterator[Step]:
             words("; {}", parts.range_of(x, shape.low, shape.high)) if cut else ()
         )
         chain.where += tuple(relations(between(x, shape.low, shape.high)))
-        chain.then("∝", _neat_kernel(shape), "drop-constants", why)
+        chain.then("∝", kernel_of(shape), "drop-constants", why)
     if found and isinstance(found.law, Normal) and found.is_whole:
         mean, variance = map(reduced, found.law.args)
         yield from chain.then(
@@ -113,18 +117,18 @@ def _one_kernel(chain: Chain, shape: Shape, total: Any) -> Iterator[Step]:
         yield from move_steps(Move(shape, total))
 
 
-def _neat_kernel(shape: Shape) -> Any:
-    return shape.mapped(reduced).kernel
-
-
 def _several_kernels(subject: Any, pieces: list[Any], law: Any) -> Iterator[Step]:
     x, constants = pieces[0].shape.x, without_common([piece.shape.constant for piece in pieces])
     if len(pieces) > 12 or not all(is_short(piece.shape.kernel) for piece in pieces):
         yield note("pieces", f"This is a sum of {len(pieces)} kernels, each integrated by itself.")
         return
+    constants = list(map(reduced, constants))
+    constants = (
+        [c / sp.gcd(constants) for c in constants] if all(c.is_Rational for c in constants) else constants
+    )
     terms = [
         Times(c, piece.shape.kernel) if c != 1 else piece.shape.kernel
-        for c, piece in zip(map(reduced, constants), pieces, strict=True)
+        for c, piece in zip(constants, pieces, strict=True)
     ]
     if len({(piece.shape.low, piece.shape.high) for piece in pieces}) == 1:
         yield from Chain(subject, [x]).then("∝", Plus(*terms), "drop-constants")
@@ -152,12 +156,5 @@ def _several_kernels(subject: Any, pieces: list[Any], law: Any) -> Iterator[Step
 def _density(subject: Any, x: Any, law: Any) -> Iterator[Step]:
     terms = law.terms(x)
     if len(terms) == 1 and is_short(terms[0].value):
-        shape = Shape.of(terms[0].factors, x, *law.support(), law.discrete)
-        written = (
-            terms[0].value
-            if law.discrete or isinstance(law, Normal | Density)
-            else reduced(sp.Mul(*shape.constant)) * shape.kernel
-        )
-        yield from Chain(subject, where=relations(terms[0].region)).equals(
-            parts.tidy_constants(written, x), "density"
-        )
+        written = terms[0].value if law.discrete else parts.tidy_constants(terms[0].value, x)
+        yield from Chain(subject, where=relations(terms[0].region)).equals(written, "density")

@@ -1,6 +1,6 @@
 """Working for finitely many hypotheses: the Bayes table, sums over it, and variable elimination."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import sympy as sp
@@ -14,11 +14,13 @@ from symbayes.derive.explain import parts
 from symbayes.derive.factors import Factor
 from symbayes.derive.state import State, grid
 from symbayes.derive.variables import Variable
-from symbayes.distributions.working import reduced
-from symbayes.notation.display import DOTS, Across, Beside, Listing, Plus, Times, shortened
+from symbayes.distributions.working import is_short, reduced
+from symbayes.notation.display import DOTS, Across, Beside, Listing, Plus, Rounded, Times, applied, shortened
+from symbayes.notation.unicode import pretty
 from symbayes.working.steps import Chain, Note, Step, Table, decimals, listed, note, words
 
 _ROWS = 10
+_WIDEST = 15  # characters of an exact value in a table
 
 
 def _picked(weights: Column) -> list[int | None]:
@@ -55,7 +57,7 @@ def _prior_and_likelihood(
     )
 
 
-def working(state: State, reduction: joint.Reduction, weights: Callable[..., Any]) -> Iterator[Step]:
+def working(state: State, reduction: joint.Reduction) -> Iterator[Step]:
     if reduction.table is None:
         return
     scope, factors = reduction.table.scope, reduction.factors
@@ -63,15 +65,6 @@ def working(state: State, reduction: joint.Reduction, weights: Callable[..., Any
     others = [
         v for v in state.unknowns_in(s for factor in factors for s in factor.symbols) if v not in variables
     ]
-    parents = state.unknowns_in(variables[0].inputs)
-    if (
-        len(scope) == 1
-        and variables[0] not in state.informed
-        and len(parents) == 1
-        and parents[0].symbol in state.domains
-    ):
-        yield from _predictive(state, variables[0], weights(state, (parents[0].symbol,)))
-        return
     yield from parts.preamble(state, factors)
     informed = any(factor.variable in state.observed or factor.variable is None for factor in factors)
     chain = Chain(of(state, "P", *scope))
@@ -83,12 +76,37 @@ def working(state: State, reduction: joint.Reduction, weights: Callable[..., Any
     )
     yield from parts.integrals(reduction)
     yield from eliminations(state, reduction)
+    if len(scope) == 1 and not others:
+        yield from _likelihoods(
+            state, scope[0], [factor for factor in factors if factor.variable in state.observed]
+        )
     yield _bayes_table(
         state,
         reduction,
         _prior_and_likelihood(state, variables[0], factors) if len(scope) == 1 and informed else None,
         informed,
     )
+
+
+def _likelihoods(state: State, x: Any, factors: list[Factor]) -> Iterator[Step]:
+    """Each hypothesis's likelihood, where there are few and it takes some arithmetic."""
+    for when in state.assignments([x]) if len(state.domains[x]) <= 4 else ():
+        written = [parts.formula(terms) if (terms := factor.at(when)) else sp.S.Zero for factor in factors]
+        if not all(value.is_Rational for value in written) or len(written) > 1:
+            product = Times(*written)
+            if is_short(product) and not any(term.region for factor in factors for term in factor.at(when)):
+                subject = applied(
+                    "P" if all(f.variable.discrete for f in factors if f.variable) else "p",
+                    *state.given,
+                    given=parts.conditions(when),
+                )
+                yield from Chain(subject).equals(product, "likelihood").equals(reduced(product.doit()))
+
+
+def _brief(value: Any) -> Any:
+    """A long number in a table is rounded."""
+    digits = decimals(value) if len(pretty(value)) > _WIDEST else None
+    return value if digits is None else Rounded(digits, value)
 
 
 def _bayes_table(state: State, reduction: joint.Reduction, split: Any, informed: bool) -> Table:
@@ -122,17 +140,22 @@ def _bayes_table(state: State, reduction: joint.Reduction, split: Any, informed:
     footer = ("total", *[""] * (len(header) - 4), reduced(total * scale), sp.S.One, "") if informed else ()
     if any(cell.free_symbols for cell in rows[0][-1:]):
         header, rows, footer = header[:-1], [row[:-1] for row in rows], footer[:-1]
-    return Table("bayes-table", (), header, tuple(rows), footer)
+    rows = [tuple(map(_brief, row)) for row in rows]
+    return Table(
+        "bayes-table",
+        (),
+        header,
+        tuple(rows),
+        tuple(cell if isinstance(cell, str) else _brief(cell) for cell in footer),
+    )
 
 
-def _predictive(state: State, draw: Variable, source: Any) -> Iterator[Step]:
+def predictive(state: State, draw: Variable, source: tuple[tables.Table, Any]) -> Iterator[Step]:
     """Average over the one hypothesis that a new draw depends on."""
-    (table, total), x = source.result, draw.symbol
+    (table, total), x = source, draw.symbol
     h = table.scope[0]
     (own,) = joint.factors_of(state, [draw])
     chances = tables.tabulate(own, state.domains).spread((x, h), state.domains)
-    if state.unknowns[h] in state.informed:
-        yield from source.steps
     yield from Chain(of(state, "P", x)).equals(
         Across("sum", Beside(parts.label(state, own), of(state, "P", h)), h),
         "total-probability",
@@ -205,6 +228,6 @@ def average(
         chain.equals(
             Across("sum", Beside(expr, of(state, "P", *table.scope)), Listing(*table.scope)), "expectation"
         )
-    if rows:
+    if len(rows) > 1:
         chain.equals(Plus(*(row if row is DOTS else term(row) for row in rows)), "substitute")
     return chain.concludes(result)

@@ -9,7 +9,7 @@ from symbayes.derive.explain import hypotheses, parts
 from symbayes.derive.joint import Reduction
 from symbayes.derive.state import State
 from symbayes.distributions.elimination import Move
-from symbayes.distributions.working import is_short, reading, reduced, total_of
+from symbayes.distributions.working import brief, is_short, reading, total_of
 from symbayes.notation.display import Beside, Over, Times, applied
 from symbayes.working.steps import Chain, Step, note
 
@@ -75,7 +75,11 @@ def ratio(
     if below:
         yield note("denominator", "Below the line:")
         yield from parts.integrals(below)
-    chain, shown = Chain(subject), [reduced(value) for value in values]
-    if below and all(map(is_short, shown)):
-        chain.equals(Over(*shown), "substitute", "common factors cancel")
+    chain, (top, bottom) = Chain(subject), values
+    if is_short(top) and is_short(bottom):
+        chain.equals(
+            Over(brief(top), brief(bottom)) if bottom != 1 else top,
+            "substitute",
+            "common factors cancel" if below else "",
+        )
     yield from chain.concludes(result)

@@ -13,7 +13,7 @@ from symbayes.derive.samples import Statistic
 from symbayes.derive.state import Assignment, State
 from symbayes.derive.statements import owner
 from symbayes.derive.variables import Variable
-from symbayes.distributions.working import is_short, move_steps, reduced
+from symbayes.distributions.working import brief, is_short, move_steps
 from symbayes.notation.display import Across, Beside, Between, Plus, Times, applied, equation, shortened
 from symbayes.working.steps import Note, Step, listed, note, words
 
@@ -40,7 +40,9 @@ def label(state: State, factor: Factor) -> Any:
     names = {owner(symbol) for symbol in variable.inputs}
     parents = [parent.shown for name, parent in state.variables.items() if name in names]
     return applied(
-        "P" if variable.symbol in state.domains else "p", subject, given=[*parents, *variable.given]
+        "P" if variable.symbol in state.domains or hasattr(variable.laws[0], "table") else "p",
+        subject,
+        given=[*parents, *variable.given],
     )
 
 
@@ -121,5 +123,4 @@ def integrals(reduction: Reduction, most: int = 8) -> Iterator[Step]:
 def tidy_constants(expr: Any, x: Any) -> Any:
     """`expr` with the factors free of `x` multiplied out, unless they make a long number."""
     constant, kernel = expr.as_independent(x, as_Add=False)
-    value = reduced(constant)
-    return expr if any(abs(n.p) * n.q > 10**15 for n in value.atoms(sp.Rational)) else value * kernel
+    return brief(constant) * kernel

@@ -7,6 +7,7 @@ import sympy as sp
 
 from symbayes.algebra.ranges import Range
 from symbayes.algebra.roots import Root
+from symbayes.algebra.special import BetaRatio, GammaP, GammaQ, StudentPhi
 from symbayes.algebra.terms import Term
 from symbayes.derive.answers import of
 from symbayes.derive.explain import parts
@@ -15,6 +16,13 @@ from symbayes.distributions.compound import Mixture
 from symbayes.distributions.working import is_short, reduced
 from symbayes.notation.display import Between, Plus, Times, applied, equation, filled
 from symbayes.working.steps import Chain, Step, decimals, note, words
+
+_LEGEND = {
+    BetaRatio: "Here I is the regularised incomplete beta function.",
+    GammaP: "Here GammaP is the regularised lower incomplete gamma function.",
+    GammaQ: "Here GammaQ is the regularised upper incomplete gamma function.",
+    StudentPhi: "Here T is the cdf of Student's t, with its degrees of freedom second.",
+}
 
 
 def _from_formula(chain: Chain, law: Any, formula_of: Any, rule: str, name: str) -> bool:
@@ -28,11 +36,13 @@ def _from_formula(chain: Chain, law: Any, formula_of: Any, rule: str, name: str)
     if formula is None:
         return False
     values = law.letter_values()
-    if not any(own.name == letter.name for own in law.free_symbols for letter in generic.free_symbols):
+    if formula in values:
+        chain.equals(values[formula], rule, words("the " + name + " of {}", law))
+    elif not any(own.name == letter.name for own in law.free_symbols for letter in generic.free_symbols):
         chain.equals(formula, rule, words("the " + name + " of {}", generic))
         chain.equals(filled(formula, values), "substitute")
     else:
-        chain.equals(filled(formula, values), rule, words("the " + name + " of {}", law))
+        chain.equals(filled(formula, values), rule, words("the " + name + " of {}", law.in_letters()))
     return True
 
 
@@ -101,6 +111,8 @@ def probability(
         if law.parameters and law.lower_tail(sp.Dummy()) is not None:
             chain.equals(held, "cdf", words("the cdf of {}", law))
     yield from chain.concludes(result)
+    for function in (f for f in _LEGEND if any(line.right.has(f) for line in chain)):
+        yield note("notation", _LEGEND[function])
     yield from _numerical(result)
 
 

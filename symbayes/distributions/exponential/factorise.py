@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy as sp
 
+from symbayes.algebra.factoring import factored
 from symbayes.algebra.polynomials import ONE, depends, separate
 from symbayes.algebra.signs import Inequality, holds
 from symbayes.algebra.tidy import neat, tidy
@@ -20,7 +21,7 @@ class NotExponentialError(SymbayesError):
 def factorise(density: Any, xs: list[Any], thetas: list[Any]) -> tuple[Any, list[Any], list[Any]]:
     """f, φ and g. Numerical factors go with φ, so that a normal mean has φ = (−μ²/2, μ) and g = (λ, λx)."""
     free, logs = [], []
-    for factor in sp.Mul.make_args(sp.factor(density) if density.is_Add else density):
+    for factor in sp.Mul.make_args(factored(density) if density.is_Add else density):
         for base, exponent in _powers(factor, ONE, xs, thetas):
             if not depends(base, thetas) and not depends(exponent, thetas):
                 free.append(base**exponent)
@@ -58,7 +59,7 @@ def _names(symbols: list[Any]) -> str:
 def _powers(factor: Any, power: Any, xs: list[Any], thetas: list[Any]) -> Iterator[tuple[Any, Any]]:
     base, exponent = factor.as_base_exp()
     if base.is_Add and depends(base, xs) and depends(base, thetas):
-        base = sp.factor(base)
+        base = factored(base)
     if base.is_Mul and sum(not holds(Inequality(part)) for part in base.args) <= 1:
         for part in base.args:
             yield from _powers(part, exponent * power, xs, thetas)

@@ -26,7 +26,7 @@ class BetaPrime(Univariate):
 
     def density(self, x: Any) -> Any:
         a, b, s = self.args
-        return s**b * x ** (a - 1) / (CompleteBeta(a, b) * (x + s) ** (a + b))
+        return power(s, b) * x ** (a - 1) / (CompleteBeta(a, b) * (x + s) ** (a + b))
 
     def support(self) -> tuple[Any, Any]:
         return ZERO, sp.oo

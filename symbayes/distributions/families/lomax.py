@@ -24,7 +24,7 @@ class Lomax(Univariate):
 
     def density(self, x: Any) -> Any:
         alpha, lam = self.args
-        return alpha * lam**alpha / (x + lam) ** (alpha + 1)
+        return alpha * power(lam, alpha) / (x + lam) ** (alpha + 1)
 
     def support(self) -> tuple[Any, Any]:
         return ZERO, sp.oo

@@ -4,6 +4,7 @@ from typing import Any
 
 import sympy as sp
 
+from symbayes.algebra.factoring import factored
 from symbayes.algebra.signs import Inequality, positive
 from symbayes.algebra.terms import Region
 from symbayes.distributions.kernels import Match
@@ -74,4 +75,4 @@ def _solved(matrix: Any, vector: Any) -> sp.ImmutableMatrix:
     """matrix⁻¹ vector, by plain entries, so that an unknown matrix cancels from it."""
     entries = {symbol: sp.Dummy() for symbol in matrix.free_symbols}
     solution = inverse(matrix.xreplace(entries)) * vector.xreplace(entries)
-    return solution.applyfunc(sp.cancel).xreplace({dummy: symbol for symbol, dummy in entries.items()})
+    return solution.applyfunc(factored).xreplace({dummy: symbol for symbol, dummy in entries.items()})

@@ -32,7 +32,9 @@ class NegativeBinomial(Discrete):
     def density(self, x: Any) -> Any:
         r, p = self.args
         return (
-            p**r * (1 - p) ** x * (CompleteGamma(x + r) / (CompleteGamma(r) * Factorial(x)) if r != 1 else 1)
+            power(p, r)
+            * (1 - p) ** x
+            * (CompleteGamma(x + r) / (CompleteGamma(r) * Factorial(x)) if r != 1 else 1)
         )
 
     def support(self) -> tuple[Any, Any]:

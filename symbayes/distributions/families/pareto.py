@@ -23,7 +23,7 @@ class Pareto(Univariate):
     alpha = Parameter("shape", POSITIVE, ("alpha",))
 
     def density(self, x: Any) -> Any:
-        return self.alpha * self.m**self.alpha / x ** (self.alpha + 1)
+        return self.alpha * power(self.m, self.alpha) / x ** (self.alpha + 1)
 
     def support(self) -> tuple[Any, Any]:
         return self.m, sp.oo

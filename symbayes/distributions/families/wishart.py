@@ -4,6 +4,7 @@ from typing import Any
 
 import sympy as sp
 
+from symbayes.algebra.factoring import factored
 from symbayes.algebra.signs import Inequality, positive, require
 from symbayes.algebra.special import CompleteGamma
 from symbayes.algebra.terms import Region
@@ -68,7 +69,7 @@ class _OfMatrices(Multivariate):
         ):
             return None
         precision, size = block.x if cls.side == 1 else inverse(block.x), block.x.rows
-        scales = {base: sp.cancel(base / determinant(precision)) for base in block.powers}
+        scales = {base: factored(base / determinant(precision)) for base in block.powers}
         if set(block.exponent) - set(precision) or any(scale.has(Entry) for scale in scales.values()):
             return None
         rate = sp.ImmutableMatrix(
