@@ -77,12 +77,13 @@ def _slowly(expr: Any, point: dict[Any, float]) -> float:
 
 def _each_distinct(function: Any, arguments: list[Any], most: float = math.inf) -> Any:
     arguments = np.broadcast_arrays(*arguments)
-    rows, positions = np.unique(
-        np.column_stack([argument.ravel() for argument in arguments]), axis=0, return_inverse=True
-    )
+    table = np.column_stack([argument.ravel() for argument in arguments])
+    rows, positions = np.unique(table, axis=0 if len(arguments) > 1 else None, return_inverse=True)
     if len(rows) > most:
         raise IntractableError("its special functions are too slow to evaluate on a grid")
-    return np.array([function(*row) for row in rows.tolist()])[positions.ravel()].reshape(arguments[0].shape)
+    return np.array([function(*row) for row in rows.reshape(len(rows), -1).tolist()])[
+        positions.ravel()
+    ].reshape(arguments[0].shape)
 
 
 def _log_gamma(x: float) -> float:

@@ -161,6 +161,8 @@ class Grid:
         for _ in range(rounds):
             values, weights, _ = self.points(Resolution(0.5, 3.0, 200))
             before = dict(self.spreads)
+            if not len(weights):
+                return
             for x in self.order:
                 ranked = np.argsort(values[x])
                 places = np.searchsorted(
@@ -204,6 +206,18 @@ class Grid:
                     return values, logs, -np.inf
         return values | self.constants, np.exp(logs - logs.max()), float(logs.max())
 
+    def _hull(self, variable: Variable) -> tuple[float, float]:
+        if variable.symbol.is_Matrix or variable.symbol in self.state.domains:
+            return 0, np.inf
+        ends = [
+            end.xreplace(self.state.known)
+            for law in variable.laws
+            for end in getattr(law, "table", None) or law.support()
+        ]
+        if all(end.is_number for end in ends):
+            return float(min(ends)), float(max(ends))
+        return (0 if variable.symbol.is_nonnegative else -np.inf), np.inf
+
     def _nodes(self, x: Any, values: Values, count: int, resolution: Resolution) -> tuple[Any, Any]:
         variable, (centre, scale) = self.state.unknowns[x], self.spreads[x]
         if x in self.pinned or (isinstance(variable.laws[0], Dirichlet) and x == variable.symbol[-1]):
@@ -216,7 +230,12 @@ class Grid:
         if variable.discrete:
             reach = resolution.counts + 40 * scale
             listed = [evaluate(value, {}) for value in as_sympy(self.state.domains.get(x, []))]
-            row = np.array(listed) if listed else np.arange(np.floor(centre - reach), centre + reach)
+            low, high = self._hull(variable)
+            row = (
+                np.array(listed)
+                if listed
+                else np.arange(max(low, np.floor(centre - reach)), min(high + 1, max(low, centre) + reach))
+            )
             _check_size(count * len(row))
             return np.tile(row, (count, 1)), np.ones((count, len(row)))
         cuts = [*(evaluate(cut, values) for cut in self.cuts[x]), *(centre + k * scale for k in (-3, 0, 3))]
