@@ -7,9 +7,9 @@ from symbayes.algebra.decimals import decimal
 from symbayes.core.errors import DivergenceError, IntractableError, LimitError, NotationError, SymbayesError
 from symbayes.core.labels import Label
 from symbayes.derive.draws import Next
-from symbayes.derive.model import Model, matrix, vector
+from symbayes.derive.model import Model
 from symbayes.derive.posterior import Posterior
-from symbayes.derive.statements import Cases
+from symbayes.derive.statements import Cases, matrix, vector
 from symbayes.distributions import families
 from symbayes.distributions.base import Distribution
 from symbayes.distributions.compound import Mixture, Shifted, Truncated

@@ -30,7 +30,11 @@ class Slope(NamedTuple):
 
     def height(self, end: Any) -> Any:
         """The function as `x` approaches one end."""
-        value = sp.nan if end.is_infinite else tidy(self.formula.xreplace({self.x: end}))
+        value = (
+            sp.nan
+            if end.is_infinite and self.formula.has(self.x)
+            else tidy(self.formula.xreplace({self.x: end}))
+        )
         if not value.has(sp.zoo, sp.nan, sp.oo):
             return value
         approach = self.formula.xreplace({self.x: towards(end, point_between(self.low, self.high))})

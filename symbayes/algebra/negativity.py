@@ -30,6 +30,8 @@ def negative_point(expr: Any, region: Region = ()) -> dict[Any, Any] | None:
     """
     symbols = sorted(expr.free_symbols, key=sp.default_sort_key)
     facts = (*region, *known_facts())
+    if not symbols:
+        return {} if _is_negative(expr, {}) else None
     tied = any(len(fact.expr.free_symbols) > 1 and fact.expr.has(*symbols) for fact in facts)
     if len(symbols) == 1 and not symbols[0].is_integer and not tied:
         own = tuple(fact for fact in facts if fact.expr.free_symbols == set(symbols))

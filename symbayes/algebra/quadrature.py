@@ -60,14 +60,17 @@ class Series(_Numerical, sp.Sum):
 
     def compute(self) -> arb:
         ((x, low, _),) = self.limits
-        term, total, reached = ball_function(self.function, x), arb(0), int(low) - 1
-        end = max(NEAREST, 2 * reached)
-        while end - int(low) < _MOST_TERMS:
+        term, tail = ball_function(self.function, x), self.function.xreplace({x: T})
+        total, reached, end = arb(0), int(low) - 1, max(NEAREST, 2 * int(low))
+        beyond_reach = Tail(T, end + _MOST_TERMS).integral(tail)
+        while end - int(low) < 2 * _MOST_TERMS:
             check_time()
             total += sum((term(acb(n), False).real for n in range(reached + 1, end + 1)), arb(0))
-            rest = Tail(T, end).integral(self.function.xreplace({x: T}))
-            if abs(rest) < total.abs_upper() * arb(2) ** (_GUARD_BITS - ctx.prec):
+            rest, share = Tail(T, end).integral(tail), arb(2) ** (_GUARD_BITS - ctx.prec)
+            if abs(rest) < total.abs_upper() * share:
                 return total + rest
+            if not beyond_reach.is_finite() or beyond_reach.abs_upper() > (total + rest).abs_upper() * share:
+                break
             reached, end = end, 2 * end
         raise IntractableError(
             f"the sum over {pretty(x)} has no closed form, and converges too slowly to certify"

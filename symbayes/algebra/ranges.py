@@ -1,5 +1,6 @@
 """The limits that a region sets on one variable."""
 
+from itertools import permutations
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -49,6 +50,16 @@ def ranges(region: Region, x: Any, whole: bool) -> list[Range]:
     return found
 
 
+def joined(found: list[Range], whole: bool) -> list[Range]:
+    """With each range that starts where another ends made one with it."""
+    for first, second in permutations(found, 2):
+        if first.rest == second.rest and first.high + int(whole) == second.low and first.high.is_finite:
+            return joined(
+                [first._replace(high=second.high), *(r for r in found if r not in (first, second))], whole
+            )
+    return found
+
+
 def _limit(value: Any, side: int, strict: bool, whole: bool) -> Any:
     if not whole:
         return value
@@ -76,11 +87,12 @@ def _tightest(limits: list[Any], greatest: bool) -> list[tuple[Any, Region]]:
 def _straightened(region: Region, curved: Inequality, x: Any, whole: bool) -> list[Range]:
     """The ranges, with one condition that is not linear in `x` replaced by ones that are."""
     others = tuple(condition for condition in region if condition != curved)
+    top, bottom = sp.fraction(sp.together(curved.expr))
     with assuming(others):
-        if (verdict := decide(curved)) is not None:
-            return ranges(others, x, whole) if verdict else []
-        top, bottom = sp.fraction(sp.together(curved.expr))
+        verdict = decide(curved)
         side = sign(bottom) or (holds(Inequality(bottom)) and not whole)  # a pole is one point, of no weight
+    if verdict is not None:
+        return ranges(others, x, whole) if verdict else []
     if bottom != 1 and side:
         return ranges((*others, Inequality(int(side) * top, curved.strict)), x, whole)
     if (line := linear(curved.expr, x)) and not whole:  # the slope is zero only on a set of no weight

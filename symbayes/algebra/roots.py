@@ -124,7 +124,7 @@ def rising_root(expr: Any, x: Any, low: Any, high: Any) -> Any:
             for z in closed
             if decide(at_least(z, low)) is not False and decide(at_least(high, z)) is not False
         ]
-        if len(possible) == 1:
+        if len(possible) == 1 and not isinstance(possible[0], Root):
             return possible[0]
     variable = Bound(x.name + "_" * any(b.name == x.name for b in expr.atoms(Bound)), real=True)
     root = Root(expr.xreplace({x: variable}), variable, sp.S(low), sp.S(high))
@@ -245,15 +245,9 @@ def _undo(expr: Any, inner: Any, target: Any) -> list[Any] | None:
     if side == 0:
         return [] if expr.exp.is_negative else [target]
     size = (side * target) ** (1 / expr.exp)
-    return (
-        [side * size]
-        if expr.exp.is_odd
-        else []
-        if side == -1
-        else [-size, size]
-        if expr.exp.is_even
-        else [size]
-    )
+    if expr.exp.is_odd:
+        return [side * size]
+    return [] if side == -1 else [-size, size] if expr.exp.is_even else [size]
 
 
 def _polynomial_zeros(factor: fmpq_poly, x: Any) -> list[Any]:

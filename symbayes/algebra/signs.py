@@ -114,9 +114,22 @@ def require(condition: Inequality, error: SymbayesError) -> None:
     if verdict is False:
         raise error
     if verdict is None:
-        if varies(condition.expr) or condition.expr.is_number:
+        stated = on_constants(condition)
+        if stated is None:
             raise IntractableError(f"cannot tell whether {pretty(condition.relation())} throughout")
-        _current().conditions.append(condition)
+        _current().conditions.append(stated)
+
+
+def on_constants(condition: Inequality) -> Inequality | None:
+    """An equivalent condition that no unknown enters, if there is one: v τ > 0 is v > 0 when τ is positive."""
+    if not condition.expr.free_symbols:
+        return None
+    product = (
+        factored(condition.expr) if varies(condition.expr) or not condition.expr.is_Add else condition.expr
+    )
+    kept = [factor if (side := sign(factor)) is None else side for factor in sp.Mul.make_args(product)]
+    expr = sp.Mul(*(f.base if f.is_Pow and f.exp == -1 and condition.strict else f for f in map(sp.S, kept)))
+    return None if varies(expr) else condition._replace(expr=expr)
 
 
 def decide(condition: Inequality) -> bool | None:

@@ -98,6 +98,19 @@ class Digamma(Special):
         return sp.polygamma(1, self.args[0])
 
 
+class HurwitzZeta(Special):
+    """ζ(s, a) = Σ (a + k)⁻ˢ"""
+
+    is_positive = True
+
+    @staticmethod
+    def ball(_: bool, s: acb, a: acb) -> acb:
+        return s.zeta(a)
+
+    def notation(self) -> Any:
+        return applied("zeta", *self.args)
+
+
 class Phi(Special):
     """Φ(x), the standard normal cdf."""
 

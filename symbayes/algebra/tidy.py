@@ -10,12 +10,14 @@ import sympy as sp
 from flint import fmpq, fmpz
 
 from symbayes.algebra.factoring import factored, is_arithmetic
-from symbayes.algebra.polynomials import ONE, linear
+from symbayes.algebra.polynomials import ONE, coefficients, linear
+from symbayes.algebra.signs import Inequality, holds
 from symbayes.algebra.special import (
     HELD,
     BetaRatio,
     Choose,
     CompleteBeta,
+    CompleteGamma,
     Digamma,
     Factorial,
     GammaP,
@@ -60,7 +62,34 @@ def neat(expr: Any) -> Any:
         return expr
     if expr.is_Matrix:
         return expr.applyfunc(neat)
-    return _shortest(tidy(expr))
+    expr = tidy(expr)
+    return _shortest(_with_common_gammas(expr) if expr.has(*HELD) and expr.has(sp.Add) else expr)
+
+
+def _with_common_gammas(expr: Any) -> Any:
+    """B(a + 1, b)/(B(a + 1, b) + B(a, b + 1)) as a/(a + b): Γ's may cancel across a sum."""
+    found = {f: hold(f) for f in expr.atoms(*HELD) if f.free_symbols}
+    if not any(total.has(*found) for total in expr.atoms(sp.Add)):
+        return expr
+    arguments = {argument for f in found.values() for argument, _ in f.gammas(*f.args)}
+
+    def from_the_least(argument: Any) -> Any:
+        steps = max(int(gap) for other in arguments if (gap := argument - other).is_Integer and gap <= _SHORT)
+        return (
+            CompleteGamma(argument - steps) * _rising(argument - steps, steps, 1)
+            if argument.free_symbols
+            else tidy(CompleteGamma(argument))
+        )
+
+    cancelled = factored(
+        expr.xreplace(
+            {
+                f: sp.Mul(*(from_the_least(a) ** n for a, n in held.gammas(*held.args)))
+                for f, held in found.items()
+            }
+        )
+    )
+    return expr if cancelled.has(Gammas) else cancelled
 
 
 def _gamma_power(factor: Any) -> tuple[Any, int] | None:
@@ -225,12 +254,29 @@ def _rearranged(expr: Any) -> Any:
     """The shortest form of a rational function of its atoms, each of which is made short first."""
     expr = _with_short_atoms(expr)
     if not is_arithmetic(expr) or _is_flat(expr) or _size(expr) > _LARGEST:
-        return _merged_powers(expr)
+        return _merged_powers(_oriented(expr) if expr.is_Mul and expr.free_symbols else expr)
     product = factored(expr)
-    forms = [expr, product] + (
-        [_expanded_above(product), _by_linear_symbols(product)] if expr.free_symbols else []
-    )
-    return _merged_powers(_distributed(min(forms, key=_size)))
+    if not expr.free_symbols:
+        return _merged_powers(_distributed(min(expr, product, key=_size)))
+    product = _oriented(product)
+    rival = min(expr, _expanded_above(product), _by_linear_symbols(product), key=_size)
+    # A product wins a close call: (b + n)/(b + n + 1) reads better than 1 − 1/(b + n + 1).
+    return _merged_powers(_distributed(rival if _size(rival) < 0.8 * _size(product) else product))
+
+
+def _oriented(product: Any) -> Any:
+    """θ (1 − θ) for −θ (θ − 1): each sum is turned to be positive, where its sign is known."""
+    factors = []
+    for base, power in (factor.as_base_exp() for factor in sp.Mul.make_args(product)):
+        mixed = (
+            base.is_Add and power.is_Integer and any(term.could_extract_minus_sign() for term in base.args)
+        )
+        factors += (
+            [(-1) ** power, (-base) ** power]
+            if mixed and not product.is_Add and holds(Inequality(-base))
+            else [base**power]
+        )
+    return sp.Mul(*factors) if len(factors) > len(sp.Mul.make_args(product)) else product
 
 
 def _distributed(expr: Any) -> Any:
@@ -284,13 +330,28 @@ def _expanded_above(product: Any) -> Any:
 
 def _by_linear_symbols(expr: Any) -> Any:
     """Terms in symbols that only ever add are set apart: b + S/2 + κn(x̄ − μ)²/(2(κ + n))."""
-    apart = []
+    apart, whole = [], expr
     for symbol in sorted(expr.free_symbols, key=sp.default_sort_key):
-        line = linear(expr, symbol)
-        if line and _size(slope := factored(line[1])) <= 2:
-            apart.append(slope * symbol)
-            expr = factored(line[0])
-    return sp.Add(*apart, expr)
+        match coefficients(expr, symbol, most=2):
+            case ([rest, slope] | [rest, 0, slope]) as found if (
+                _size(slope := factored(slope)) <= 5 and sp.denom(slope).is_Number
+            ):
+                apart.append(_distributed(slope) * symbol ** (len(found) - 1))
+                expr = factored(rest)
+    if apart or not whole.is_Mul:
+        return sp.Add(*apart, expr)
+    longest = max(whole.args, key=_size)  # such a sum may come with a factor
+    slopes = (
+        factored(line[1])
+        for symbol in sorted(longest.free_symbols, key=sp.default_sort_key)
+        if (line := linear(longest, symbol))
+    )
+    scale = min(slopes, key=_size, default=None) if longest.is_Add and _size(longest) > 12 else None
+    return (
+        whole
+        if scale is None or _size(scale) <= 2
+        else factored(whole / longest * scale) * _by_linear_symbols(factored(longest / scale))
+    )
 
 
 def _merged_powers(expr: Any) -> Any:

@@ -19,6 +19,7 @@ class Answer(NamedTuple):
     result: Any
     working: Callable[[], Iterable[Step]]
     uses: Iterable[Derivation] = ()
+    provided: Iterable[Any] = ()  # conditions on what the result is a function of
 
 
 class Query(NamedTuple):
@@ -42,8 +43,8 @@ def derivation(
         key = (answer, args, tuple(options.items()), known_facts())
         if key not in state.cache:
             with recording(state.unknowns) as conditions:
-                title, result, working, uses = answer(state, *args, **options)
-                relations = dict.fromkeys(condition.relation() for condition in conditions)
+                title, result, working, uses, provided = answer(state, *args, **options)
+                relations = dict.fromkeys([*(condition.relation() for condition in conditions), *provided])
                 found = Derivation(title, result, working, relations, uses)
             found.query = Query(answer.__name__, state, (*args, *options.values()), result, known_facts())
             state.cache[key] = found, conditions

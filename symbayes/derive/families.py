@@ -87,19 +87,13 @@ def conjugate(posterior: "Posterior", known: Iterable[str]) -> Derivation:
     region = [fact for fact in posterior.facts if fact.expr.has(*thetas)] + [
         Inequality(theta, True) for theta in thetas if theta.is_positive
     ]
-    shares = next(
-        (
-            arg
-            for arg in x.laws[0].args
-            if getattr(arg, "is_Matrix", False) and set(arg) == set(thetas) and x.discrete
-        ),
-        None,
+    block = next(
+        (arg for arg in x.laws[0].args if getattr(arg, "is_Matrix", False) and set(arg) == set(thetas)), None
     )
-    space = (
-        Space([Unknown(shares)], adding_up_to(1, shares))
-        if shares
-        else Space([Unknown(theta) for theta in thetas], tuple(region))
-    )
+    if block is not None and block.cols == 1:
+        space = Space([Unknown(block)], adding_up_to(1, block) if x.discrete else ())
+    else:
+        space = Space([Unknown(theta) for theta in thetas], tuple(region))
     with (
         conventions.following(posterior.model.conventions),
         assuming(fact for fact in posterior.facts if fact not in region),

@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra import columns
-from symbayes.algebra.polynomials import ONE, depends, join, separate
+from symbayes.algebra.polynomials import ONE, coefficients, depends, join, separate
 from symbayes.algebra.ranges import ranges
 from symbayes.algebra.signs import Inequality, assuming, holds, varies
 from symbayes.algebra.special import Atom, power
@@ -162,7 +162,11 @@ def _exponential(exponent: Any, sample: Sample) -> Iterable[Any]:
     tangled = {feature: parts.pop(feature) for feature in list(parts) if depends(feature, sample.symbols)}
     free = parts.pop(ONE, sp.S.Zero)
     if isinstance(sample, Summarised):
-        sample.centred = sample.symbolic and len(parts) > 1 and exponent.is_polynomial(*sample.symbols)
+        sample.centred = (
+            sample.symbolic
+            and len(parts) > 1
+            and len(coefficients(exponent, sample.symbols[0], 2) or ()) == 3
+        )
     summed = {
         feature: sp.expand_mul(total) if total.has(Missing) else total
         for feature, g in parts.items()

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from symbayes.core.errors import Place, located, suggest
-from symbayes.derive.statements import Branch, name_of, parents_first
+from symbayes.derive.statements import Branch, name_of, parents_first, vector
 from symbayes.distributions.finite import Finite
 from symbayes.distributions.multivariate import Multivariate
 from symbayes.distributions.reading import LawReader
+from symbayes.notation.functions import dot
 from symbayes.notation.parser import parse
 from symbayes.notation.reader import name_key
 from symbayes.notation.tree import (
@@ -42,6 +43,16 @@ class ModelReader(LawReader):
         self.variable_labels: dict[Any, dict[Any, None]] = {}
         self.declared: set[str] = set()
         self.definitions: dict[str, Any] = {}
+        self.forms["dot"] = self._dot
+
+    def _dot(self, group: Group) -> Any:
+        """A new name opposite a vector is a vector of that length, such as a row of covariates."""
+        if len(group.items) != 2:
+            raise group.span.error("dot takes 2 arguments")
+        fresh = [item for item in group.items if isinstance(item, Name) and self.known(item.text) is None]
+        if len(fresh) == 1 and (other := self.arithmetic(group.items[group.items[0] is fresh[0]])).is_Matrix:
+            self.symbols[name_key(fresh[0].text)] = vector(fresh[0].text, len(other))
+        return dot(*map(self.arithmetic, group.items))
 
     def is_variable(self, name: str) -> bool:
         return name_key(name) in self.declared

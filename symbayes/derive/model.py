@@ -21,21 +21,10 @@ from symbayes.derive.validation import before_data, check_branches, check_parame
 from symbayes.derive.variables import Variable, typed
 from symbayes.distributions import conventions as styles
 from symbayes.distributions.base import Distribution
-from symbayes.distributions.matrices import unknown_matrix
 from symbayes.distributions.multivariate import Multivariate
 from symbayes.notation.display import Verbatim, equation
 from symbayes.notation.parser import parse
 from symbayes.notation.reader import name_key
-
-
-def vector(name: str, size: int) -> sp.ImmutableMatrix:
-    """Symbols for a vector-valued variable."""
-    return sp.ImmutableMatrix([sp.Symbol(f"{name}[{i + 1}]", real=True) for i in range(size)])
-
-
-def matrix(name: str, size: int) -> sp.ImmutableMatrix:
-    """Symbols for a variable that is a covariance or precision matrix."""
-    return unknown_matrix(name, size, is_precision=False)
 
 
 class Model:
@@ -124,7 +113,7 @@ class Model:
         symbol = self.reader.known(name)
         if name in self.reader.definitions:
             raise SymbayesError(f"{name} is defined by a formula in the model, so it takes no data")
-        if symbol is None or not (self.reader.is_variable(name) or symbol in used):
+        if symbol is None or not (self.reader.is_variable(name) or not used.isdisjoint(symbol.free_symbols)):
             options = [
                 *map(name_of, self.branches),
                 *sorted({owner(s) for s in used} - set(map(name_of, self.branches))),

@@ -8,7 +8,7 @@ import sympy as sp
 from symbayes.algebra import columns
 from symbayes.algebra.extrema import greatest
 from symbayes.algebra.polynomials import ONE, separate
-from symbayes.algebra.ranges import ranges
+from symbayes.algebra.ranges import joined, ranges
 from symbayes.algebra.signs import at_least, holds
 from symbayes.algebra.special import Atom
 from symbayes.algebra.terms import Term, indicator, smooth
@@ -23,6 +23,7 @@ from symbayes.derive.state import State, is_improper
 from symbayes.distributions.density import Density
 from symbayes.distributions.elimination import finished, value_of
 from symbayes.distributions.finite import Finite
+from symbayes.distributions.matrices import Entry
 from symbayes.distributions.naming import without_common
 from symbayes.distributions.summaries import only_mode
 from symbayes.notation.display import AsTyped, Over, Times, applied, equation
@@ -32,12 +33,13 @@ from symbayes.working.steps import Chain, words
 
 
 def _marginal(state: State, expr: Any) -> Derivation | None:
-    """The law of `expr`, if it can be found in closed form and has a density."""
+    """The law of `expr`, if it has a density that is easier to work with than the joint one."""
     try:
         found = law(state, expr)
     except IntractableError:
         return None
-    return None if found.result.has(Finite) else found
+    is_awkward = isinstance(found.result, Density) and any(shape.others for shape in found.result.shapes())
+    return None if is_awkward or found.result.has(Finite) else found
 
 
 def _only_unknown(state: State, expr: Any) -> Any | None:
@@ -82,7 +84,9 @@ def probability(state: State, event: Any) -> Answer:
     ):
         u, found = source.result.variable(), source.result
         pieces = [piece for term in indicator(condition(u)) for piece in smooth(term, [u])]
-        stretches = [r for piece in pieces for r in ranges(piece.region, u, found.discrete)]
+        stretches = joined(
+            [r for piece in pieces for r in ranges(piece.region, u, found.discrete)], found.discrete
+        )
         masses = [Term((found.mass_between(low, high),), rest) for low, high, rest in stretches]
         result = finished(value_of(masses))
         return Answer(
@@ -162,6 +166,10 @@ def _expectation(state: State, expr: Any) -> Answer:
     if is_listed(state, expr):
         return _by_table(state, subject, expr, of_function(expr))
     x = _only_unknown(state, expr)
+    if expr == x and isinstance(x, Entry) and x in (matrix := state.unknowns[x].symbol).flat():
+        source = expectation(state, matrix)
+        result = source.result[matrix.flat().index(x)]
+        return Answer((), result, lambda: Chain(subject).concludes(result), [source])
     if expr == x and (source := _marginal(state, x)):
         result = source.result.mean()
         return Answer(

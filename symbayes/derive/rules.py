@@ -8,8 +8,8 @@ import sympy as sp
 
 from symbayes.algebra import columns
 from symbayes.algebra.polynomials import ONE, separate
-from symbayes.algebra.signs import assuming
-from symbayes.algebra.terms import KINKS, between
+from symbayes.algebra.signs import assuming, recording, require
+from symbayes.algebra.terms import KINKS, between, regions
 from symbayes.core.errors import IntractableError, SymbayesError
 from symbayes.derive import decisions, queries
 from symbayes.derive.answers import Answer, derivation
@@ -22,6 +22,7 @@ from symbayes.distributions.elimination import finished
 from symbayes.distributions.finite import Finite
 from symbayes.distributions.naming import ImpossibleError
 from symbayes.notation.display import Verbatim, applied, equation
+from symbayes.notation.unicode import pretty
 from symbayes.working.derivation import Derivation
 from symbayes.working.steps import Chain, Table, words
 
@@ -86,12 +87,14 @@ def bayes_rule(state: State, theta: Any, name: str, loss: Loss | Losses) -> Answ
                 if size is None and c.expr.free_symbols.isdisjoint(state.unknowns.keys() - {x.symbol})
             ]
         ):
-            source = best_action(_seen(before, x.symbol, observation, x.shown), theta, loss)
+            with recording():
+                source = best_action(_seen(before, x.symbol, observation, x.shown), theta, loss)
         return Answer(
             title,
             source.result,
-            lambda: Chain(subject).equals(source.result, "bayes-rule-of-action"),
+            lambda: Chain(subject).equals(source.result, "decision-rule"),
             [source],
+            source.conditions,
         )
     actions = {}
     for value in values:
@@ -129,6 +132,12 @@ def _incurred(
     """The loss of following a rule, which is the Bayes rule unless one is given."""
     uses = [bayes_rule(state, theta, name, loss)] if rule is None else []
     rule = uses[0].result if rule is None else rule
+    for condition in (condition for source in uses for condition in source.conditions):
+        if condition.has(state.variables[name].symbol, Statistic):
+            raise IntractableError(
+                f"the Bayes rule holds only where {pretty(condition)}, so its risk cannot be found"
+            )
+        require(regions(condition)[0][0], SymbayesError("the conditions contradict each other"))
     cost: Callable[[Any], Any] = (
         (lambda action: loss.formula.xreplace({loss.action: action}))
         if isinstance(loss, Loss)

@@ -166,7 +166,13 @@ class Summarised(Sample):
     def sum(self, expr: Any) -> Any:
         """A symbolic Σ(x − c)² is kept whole, as a textbook has it."""
         scale, rest = expr.as_independent(*self.symbols, as_Add=False)
-        if self.symbolic and rest.is_Pow and rest.exp == 2 and not varies_beyond(rest, self.symbols):
+        if (
+            self.symbolic
+            and not self.centred
+            and rest.is_Pow
+            and rest.exp == 2
+            and not varies_beyond(rest, self.symbols)
+        ):
             return scale * self._placeholder(rest)
         return super().sum(expr)
 

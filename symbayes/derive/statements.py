@@ -9,6 +9,7 @@ import sympy as sp
 
 from symbayes.core.errors import Place, SymbayesError
 from symbayes.distributions.finite import as_value
+from symbayes.distributions.matrices import unknown_matrix
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,16 @@ class Cases:
             )
             for key, law in laws.items()
         ]
+
+
+def vector(name: str, size: int) -> sp.ImmutableMatrix:
+    """Symbols for a vector-valued variable."""
+    return sp.ImmutableMatrix([sp.Symbol(f"{name}[{i + 1}]", real=True) for i in range(size)])
+
+
+def matrix(name: str, size: int) -> sp.ImmutableMatrix:
+    """Symbols for a variable that is a covariance or precision matrix."""
+    return unknown_matrix(name, size, is_precision=False)
 
 
 def name_of(symbol: Any) -> str:

@@ -75,7 +75,7 @@ def typed(
     _refuse_misspellings(model, written, constants, data)
     flags: dict[str, dict[str, bool]] = {s.name: _declared(s) for s in constants}
     for name, assumptions in _from_places(model, data) if constants else ():
-        if name in flags and name not in data:
+        if name in flags and name.partition("[")[0] not in data:
             flags[name] = {**assumptions, **flags[name]}
     by_name = {name: sp.Symbol(name, **{"real": True, **assumptions}) for name, assumptions in flags.items()}
     symbols = {s: by_name[s.name] for s in constants}

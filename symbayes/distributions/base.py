@@ -183,7 +183,8 @@ class Distribution(sp.Basic):
 
 
 def _complaint(name: str, value: Any, domain: Domain) -> str:
-    return f"{name} must be {domain.description}, not {pretty(value)}"
+    advice = "; write out its entries, or give it a '~' line" if domain.is_array and value.is_Symbol else ""
+    return f"{name} must be {domain.description}, not {pretty(value)}{advice}"
 
 
 def _is_declared_negative(expr: Any) -> bool:

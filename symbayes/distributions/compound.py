@@ -213,9 +213,6 @@ class Shifted(_Compound):
     def var(self) -> Any:
         return finished(self.args[2] ** 2 * self.parts[0].var())
 
-    def mode(self) -> Any:
-        return finished(self._moved(self.parts[0].mode()))
-
     def notation(self) -> Any:
         law, offset, scale = self.args
         scaled = law if scale == 1 else Times(scale, law)

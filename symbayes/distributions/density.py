@@ -6,7 +6,7 @@ from typing import Any, Self
 import sympy as sp
 
 from symbayes.algebra.negativity import negative_point
-from symbayes.algebra.signs import Inequality, at_least, holds
+from symbayes.algebra.signs import Inequality, assuming, at_least, holds, varies
 from symbayes.algebra.special import bound, hold
 from symbayes.algebra.terms import Term, between
 from symbayes.algebra.tidy import neat
@@ -66,9 +66,7 @@ class Density(Univariate):
             return self.args[2]
         x = self.variable()
         for term in self.raw_terms(x):
-            if not holds(Inequality(term.value)) and (point := negative_point(term.value, term.region)):
-                where = ", ".join(f"{pretty(symbol)} = {pretty(value)}" for symbol, value in point.items())
-                raise SymbayesError(f"{pretty(self)} is negative, or not real, at {where}")
+            self._refuse_negative(term, x)
         try:
             total = neat(value_of(eliminate(self.raw_terms(x), x, self.discrete, nested=True)))
         except DivergenceError:
@@ -76,6 +74,21 @@ class Density(Univariate):
         if total == 0:
             raise SymbayesError(f"{pretty(self)} is zero everywhere")
         return total
+
+    def _refuse_negative(self, term: Term, x: Any) -> None:
+        """Symbolic constants are taken to be such that the formula is a density."""
+        formula = sp.Mul(*(f for f in term.factors if all(s == x or varies(s) for s in f.free_symbols)))
+        others = (
+            f for f in term.factors if f.has(x) and not all(s == x or varies(s) for s in f.free_symbols)
+        )
+        if all(holds(Inequality(factor)) for factor in others):
+            with assuming(term.region):
+                point = None if holds(Inequality(formula)) else negative_point(formula)
+            if point is not None:
+                where = ", ".join(f"{pretty(symbol)} = {pretty(value)}" for symbol, value in point.items())
+                raise SymbayesError(
+                    f"{pretty(self)} is negative, or not real" + (f", at {where}" if where else "")
+                )
 
     def normalised(self) -> Self:
         """The same distribution, remembering its total when its parameters are later replaced."""
@@ -101,7 +114,16 @@ class Density(Univariate):
         else:
             sign = "<=" if self.discrete else "<"
             formula = Plus(
-                *(applied("piecewise", Keyed(Between(a, sign, x, sign, b), f)) for f, a, b in pieces)
+                *(
+                    applied(
+                        "piecewise",
+                        Keyed(
+                            Between(a, "<" if a.is_infinite else sign, x, "<" if b.is_infinite else sign, b),
+                            f,
+                        ),
+                    )
+                    for f, a, b in pieces
+                )
             )
         return applied("mass" if self.discrete else "density", formula, low, high)
 

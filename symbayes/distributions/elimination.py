@@ -33,7 +33,7 @@ def shapes(terms: Iterable[Term], x: Any, whole: bool) -> Iterator[tuple[Shape, 
     """Each piece of each term as a shape in `x`, with the region of the other variables."""
     for term in terms:
         if atom_in(term, x):
-            raise IntractableError(f"{pretty(x)} has weight on single points, so it has no density")
+            raise IntractableError("this needs a density, and the distribution has weight on single points")
         for piece in smooth(term, [x]):
             for low, high, rest in ranges(piece.region, x, whole):
                 with assuming(rest):

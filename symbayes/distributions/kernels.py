@@ -7,7 +7,7 @@ import sympy as sp
 
 from symbayes.algebra.polynomials import ONE, ZERO
 from symbayes.algebra.shapes import Shape
-from symbayes.algebra.signs import decide, varies
+from symbayes.algebra.signs import decide, on_constants
 
 FAMILIES: list[Any] = []
 
@@ -68,7 +68,10 @@ def match(shape: Shape) -> Match | None:
 def _is_valid(law: Any) -> bool:
     """An open condition will do if it is about constants only, since it can then be stated."""
     verdicts = ((decide(condition), condition) for condition, _ in law.conditions())
-    return all(verdict or (verdict is None and not varies(condition.expr)) for verdict, condition in verdicts)
+    return all(
+        verdict or (verdict is None and on_constants(condition) is not None)
+        for verdict, condition in verdicts
+    )
 
 
 def _accepted(found: Match) -> Match:

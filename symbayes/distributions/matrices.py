@@ -5,6 +5,7 @@ from typing import Any
 import sympy as sp
 from sympy.polys.matrices import DomainMatrix
 
+from symbayes.algebra.factoring import factored
 from symbayes.algebra.signs import Inequality, positive
 from symbayes.core.errors import SymbayesError
 from symbayes.distributions.parameters import Domain
@@ -41,10 +42,10 @@ def as_unknown(matrix: Any) -> tuple[Any, Any] | None:
     if corner is None:
         return None
     unknown = unknown_matrix(corner.name.rpartition("[")[0], matrix.rows, isinstance(corner, Precision))
-    scale = matrix[0, 0] / corner
+    scale = factored(matrix[0, 0] / corner)
     return (
         (scale, unknown)
-        if not scale.has(Entry) and (matrix - scale * unknown).expand().is_zero_matrix
+        if not scale.has(Entry) and all(factored(gap) == 0 for gap in matrix - scale * unknown)
         else None
     )
 

@@ -41,7 +41,10 @@ class Block:
             parts = separate(factor.exp * power, self.symbols)
             self.constant.append(sp.exp(parts.pop(ONE, 0)))
             for feature, coefficient in parts.items():
-                self.exponent[feature] = self.exponent.get(feature, 0) + coefficient
+                if isinstance(feature, sp.log):
+                    self._absorb(feature.args[0], coefficient)
+                else:
+                    self.exponent[feature] = self.exponent.get(feature, 0) + coefficient
         elif factor.is_Pow and not depends(factor.exp, self.symbols):
             self._absorb(factor.base, factor.exp * power)
         elif factor.is_Mul and (

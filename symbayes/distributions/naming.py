@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
+from symbayes.algebra.polynomials import ONE, ZERO
 from symbayes.algebra.shapes import Shape
 from symbayes.algebra.signs import Inequality, assuming, decide
 from symbayes.algebra.terms import Term
@@ -52,6 +53,9 @@ def name(terms: list[Term], x: Any, whole: bool, total: Any = None) -> Named:
     matches = [own.match for _, own, _ in pieces if own.rule == "kernel" and own.match]
     if len(matches) == len(pieces) == 1:
         return Named(law_of(matches[0]), pieces)
+    if whole and [(shape.low, shape.high) for shape in found] == [(0, 1)]:
+        masses = [found[0].kernel.xreplace({x: k}) for k in (ZERO, ONE)]
+        return Named(Bernoulli.unchecked(finished(masses[1] / sum(masses))), pieces)
     constants = without_common([shape.constant for shape, _, _ in pieces])
     weights = [neat(constant * own.value) for constant, (_, own, _) in zip(constants, pieces, strict=True)]
     if len(matches) == len(pieces) <= _MOST_COMPONENTS and all(map(_is_weight, weights)):

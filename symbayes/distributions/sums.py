@@ -18,7 +18,7 @@ from symbayes.algebra.polynomials import (
 from symbayes.algebra.quadrature import Series, divergence
 from symbayes.algebra.shapes import Shape
 from symbayes.algebra.signs import assuming, holds, positive, recording, require
-from symbayes.algebra.special import Digamma
+from symbayes.algebra.special import Digamma, HurwitzZeta
 from symbayes.algebra.tidy import tidy
 from symbayes.core import limits
 from symbayes.core.errors import IntractableError
@@ -112,7 +112,7 @@ def _by_zeta(shape: Shape) -> Total | None:
         ((base, (root, _)),) = lines.items()
         if holds(positive(low - root)):
             require(positive(-1 - shape.power(base)), divergence(x, sp.oo))
-            return Total((_zeta(-shape.power(base), low - root),), "zeta")
+            return Total((_zeta(-shape.power(base), low - root, low - root),), "zeta")
     fraction = as_rational_function(_without_gammas(shape), x)
     if fraction is None:
         return None
@@ -124,12 +124,12 @@ def _by_zeta(shape: Shape) -> Total | None:
         holds(positive(low - from_flint(r))) for r, _ in poles
     ):
         return None
-    addends = []
+    addends, nearest = [], low - from_flint(max(root for root, _ in poles))
     for root, times in poles:
         shift, power = fmpq_poly([root, 1]), fmpq_poly([0, 1]) ** times
         series = top(shift) * (bottom(shift) // power).xgcd(power)[1] % power
         addends += [
-            from_flint(series[times - s]) * _zeta(sp.Integer(s), low - from_flint(root))
+            from_flint(series[times - s]) * _zeta(sp.Integer(s), low - from_flint(root), nearest)
             for s in range(1, times + 1)
         ]
     return Total((sp.expand_mul(sp.Add(*addends)),), "zeta")
@@ -152,12 +152,17 @@ def _without_gammas(shape: Shape) -> Any:
     return sp.Mul(*rising, *(base**power for base, power in (shape.powers | shape.others).items()))
 
 
-def _zeta(s: Any, start: Any) -> Any:
-    """Σ (start + k)⁻ˢ; for s = 1, less the infinite part, which cancels in a convergent sum."""
-    if not (s.is_Integer and start.is_Integer and start < 2000):
-        return -Digamma(start) - sp.EulerGamma if s == 1 else sp.zeta(s, start, evaluate=False)
-    head = columns.total([to_flint(sp.Integer(k)) ** -int(s) for k in range(1, start)])
-    return (ZERO if s == 1 else sp.zeta(s)) - from_flint(head)
+def _zeta(s: Any, start: Any, anchor: Any) -> Any:
+    """Σ (start + k)⁻ˢ, by way of the sum from `anchor`, so that sums which telescope come out rational.
+
+    For s = 1 it leaves out the infinite part, which cancels in a convergent sum.
+    """
+    anchor = ONE if anchor.is_Integer and anchor <= 12 else anchor
+    steps = start - anchor
+    if not (s.is_Integer and anchor.is_Rational and steps.is_Integer and steps < limits.DEGREE):
+        anchor, steps = start, 0
+    whole = -Digamma(anchor) if s == 1 else sp.zeta(s) if anchor == 1 else HurwitzZeta(s, anchor)
+    return whole - from_flint(columns.total([to_flint(anchor + k) ** -int(s) for k in range(steps)]))
 
 
 def _as_hypergeometric(shape: Shape) -> Total | None:

@@ -58,6 +58,10 @@ class Filled(Shown):
     def values(self) -> dict[Any, Any]:
         return dict(self.args[1])
 
+    @property
+    def free_symbols(self) -> set[Any]:
+        return self.args[0].xreplace({old: Times(new) for old, new in self.values.items()}).free_symbols
+
     def doit(self, **hints: Any) -> sp.Expr:
         return self.args[0].xreplace(self.values).doit(**hints)
 

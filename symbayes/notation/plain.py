@@ -351,7 +351,7 @@ class Plain:
         return " ".join(parts), Binding.RELATION
 
     def _Relational(self, node: Any) -> Printed:
-        if node.lhs.is_number and not node.rhs.is_number:
+        if not node.lhs.free_symbols and node.rhs.free_symbols:
             node = node.reversed
         return self._Between(Between(node.lhs, node.rel_op, node.rhs))
 

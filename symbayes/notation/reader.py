@@ -266,7 +266,15 @@ class Reader:
             item = items.pop(0)
             head, marks = _unwrap(item)
             group, later_marks = _unwrap(items[0]) if items else (None, [])
-            if not isinstance(head, Name):
+            if (
+                isinstance(head, Group)
+                and head.bracket == "["
+                and len(head.items) == 1
+                and factors
+                and getattr(factors[-1], "is_Matrix", False)
+            ):
+                factors[-1] = self._marked(self.component(factors[-1], [self.scalar(head.items[0])]), marks)
+            elif not isinstance(head, Name):
                 factors.append(self.value(item))
             elif isinstance(group, Group) and (call := self._callable(head, group, bool(marks))):
                 items.pop(0)

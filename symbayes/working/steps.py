@@ -138,7 +138,10 @@ def blocks(steps: Iterable[Step]) -> list[Step | list[Line]]:
         if (
             isinstance(step, Line)
             and previous
-            and (step.left is None or (step.rule == previous.rule and step.rule in _STACKED))
+            and (
+                step.left is None
+                or (step.rule == previous.rule and step.rule in _STACKED and previous.left is not None)
+            )
         ):
             gathered[-1].append(step)
         else:

@@ -9,7 +9,7 @@ from symbayes.algebra.terms import Term
 from symbayes.derive.data import Counts, Draws, Value
 from symbayes.derive.factors import Factor
 from symbayes.derive.joint import Reduction
-from symbayes.derive.samples import Statistic
+from symbayes.derive.samples import Missing, Statistic
 from symbayes.derive.state import Assignment, State
 from symbayes.derive.statements import owner
 from symbayes.derive.variables import Variable
@@ -98,11 +98,21 @@ def preamble(state: State, factors: list[Factor]) -> Iterator[Step]:
             text += (" A censored draw contributes the probability of its range.",)
         if len(factor.samples) == 1 and (used := factor.samples[0].used):
             size = [equation(sp.Symbol("n"), factor.samples[0].size)] * (str(factor.samples[0].size) != "n")
-            facts = size + [
-                equation(written, value)
-                for written, value in used.items()
-                if not isinstance(value, Statistic) and is_short(value)
+            means = [
+                equation(m, m.definition)
+                for value in used.values()
+                for m in value.atoms(Statistic)
+                if m.scale != 1
             ]
+            facts = (
+                size
+                + list(dict.fromkeys(means))
+                + [
+                    equation(written, value)
+                    for written, value in used.items()
+                    if not value.has(Statistic, Missing) and is_short(value)
+                ]
+            )
             text += (" Here ", *listed(shortened(facts)), ".") if facts else ()
         yield Note("independence", text)
 

@@ -10,6 +10,7 @@ from symbayes.algebra.polynomials import ONE, depends, separate
 from symbayes.algebra.signs import Inequality, holds
 from symbayes.algebra.tidy import neat, tidy
 from symbayes.core.errors import SymbayesError
+from symbayes.distributions.matrices import Entry
 from symbayes.notation.order import terms_in_order
 from symbayes.notation.unicode import pretty
 
@@ -49,6 +50,8 @@ def _key(statistic: Any, feature: Any, xs: list[Any]) -> Any:
     is_kernel_part = feature.is_rational_function() or (
         isinstance(feature, sp.log) and feature.args[0].is_polynomial()
     )
+    if feature.has(Entry) and not isinstance(feature, sp.log):
+        return statistic, Entry  # μᵀΛμ is one part
     return (statistic, feature) if is_kernel_part and not depends(statistic, xs) else statistic
 
 

@@ -232,4 +232,6 @@ def _factorised(pdf: Any, xs: list[Any], space: Space) -> tuple[Any, Any, Any]:
         f, phi, g = factorise(
             hold(pdf.xreplace(twins)), [twins.get(s, s) for s in xs], [twins.get(s, s) for s in space.symbols]
         )
-    return sp.Tuple(f, phi, g).xreplace({twin: symbol for symbol, twin in twins.items()})
+    return sp.Tuple(f, sp.Tuple(*phi), sp.Tuple(*g)).xreplace(
+        {twin: symbol for symbol, twin in twins.items()}
+    )

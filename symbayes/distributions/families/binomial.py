@@ -11,6 +11,7 @@ from symbayes.algebra.special import (
     Choose,
     Factorial,
 )
+from symbayes.algebra.tidy import neat
 from symbayes.distributions.kernels import Match
 from symbayes.distributions.parameters import (
     COUNT,
@@ -37,7 +38,8 @@ class Binomial(Discrete):
             case [], [], [], [end]:
                 n, odds = end - 1, shape.ratio
                 readings = {cls.n.letter: n, cls.p.letter / (1 - cls.p.letter): odds}
-                return Match(cls.unchecked(n, odds / (1 + odds)), (1 + odds) ** n / Factorial(n), readings)
+                p = neat(odds / (1 + odds))
+                return Match(cls.unchecked(n, p), (1 - p) ** -n / Factorial(n), readings)
         return None
 
     def lower_tail(self, x: Any) -> Any:

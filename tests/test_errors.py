@@ -1,0 +1,92 @@
+"""Bad problems get an error that names the line and the cause."""
+
+import pytest
+
+import symbayes as sb
+
+COIN = "theta ~ Beta(1, 1)\nz ~ Binomial(5, theta)"
+URN = "urn ~ {H1, H2}\nball | urn = H1 ~ {red: 1, blue: 1}"
+
+# The model starts on line 2. With m model lines, the data are on line m + 4 and the question on line m + 6.
+BAD = [
+    (COIN, "z = 6", "theta", 6, "z = 6 is impossible"),
+    (COIN, "z = [1, 2.5]", "theta", 6, "z = 5/2 is impossible"),
+    (COIN, "z = { n = 2, sum = 11 }", "theta", 6, "impossible"),
+    (COIN, "z = { n = 2, sum = 3 }", "evidence()", 8, "need the draws themselves"),
+    (COIN, "zz = 1", "theta", 6, "did you mean 'z'"),
+    (COIN, "z = { n = 2, meen = 1 }", "theta", 6, "did you mean 'mean'"),
+    (COIN, "z = 1", "E[thetta]", 8, "did you mean 'theta'"),
+    (COIN, "z = 1", "Varr[theta]", 8, "did you mean 'Var'"),
+    (COIN, "z = 1", "estimate(theta, square)", 8, "did you mean 'squared'"),
+    (COIN, "z = 1", "P(theta > 0.5 | theta > 2)", 8, "probability zero"),
+    (COIN, "z = [1, 2]", "E[z]", 8, r"write next\(z\)"),
+    (COIN, "z = 0", "E[1/theta]", 8, "does not exist"),
+    ("theta ~ Beta(1, 1)\nz ~ Binomial(5, thetta)", "z = 1", "theta", 3, "did you mean 'theta'"),
+    ("theta ~ Beta(1, 1)\nz ~ Binomal(5, theta)", "z = 1", "theta", 3, "did you mean 'Binomial'"),
+    ("theta ~ Beta(1, -1)\nz ~ Binomial(5, theta)", "z = 1", "theta", 2, "must be positive"),
+    ("theta ~ Beta(1, 1\nz ~ Binomial(5, theta)", "z = 1", "theta", 2, "never closed"),
+    ("theta ~ Normal(0, 1)\nz ~ Binomial(5, theta)", "z = 1", "theta", 3, "prior gives weight"),
+    ("theta ~ Uniform(0, 1)\nz ~ Binomial(5, 1.001*theta)", "z = 1", "theta", 3, "between 0 and 1"),
+    ("theta ~ {0.5, 2}\nz ~ Bernoulli(theta)", "z = 1", "theta", 3, "fails at θ = 2"),
+    ("n ~ Uniform(1, 9)\nz ~ Binomial(n, 1/2)", "z = 1", "n", 3, "whole number"),
+    ("l ~ Gamma(1, 1)\ny ~ Poisson(l*t)", "y = [1, 2]\nt = [1, -1]", "l", 3, "zero or more"),
+    ("c ~ {A: 0.3, B: 0.6}", "", "c", 2, "sum to 1, not 9/10"),
+    (URN, "", "urn", 3, "no branch for urn = H2"),
+    (URN + "\nball | urn = H3 ~ {red}", "", "urn", 4, "no label 'H3'"),
+    (URN + "\nball ~ {red}", "", "urn", 4, "both give the law"),
+    (URN + "\nball | urn = H2 ~ {red}", 'ball = "rad"', "urn", 7, "did you mean 'red'"),
+    ("m ~ Normal(0, 1)\ny | m > 0 ~ Bernoulli(1/2)", "", "m", 3, "no branch for"),
+    ("a ~ Normal(b, 1)\nb ~ Normal(a, 1)", "", "a", 2, "circle"),
+    ("m ~ Cauchy(0, 1)", "", "E[m]", 7, "does not exist"),
+    ("v ~ InverseGamma(2, 1)", "", "Var[v]", 7, "variance of .* does not exist"),
+    ("p ~ density(1/(p*(1 - p)), 0, 1)\nz ~ Binomial(5, p)", "z = 5", "E[p]", 2, "posterior is improper"),
+    ("m ~ density(1, -oo, oo)\nx ~ Bernoulli(logistic(m))", "x = 1", "E[m]", 2, "posterior is improper"),
+    ("m ~ density(1, -oo, oo)\nx ~ Normal(m, 1)", "x = 1", "evidence()", 2, "improper, so the evidence"),
+    ("m ~ density(1, -oo, oo)\nx ~ Normal(m, 1)", "x = 1", "prior(P(m > 0))", 2, "prior is improper"),
+    ("p ~ density(p - 1/1000, 0, 1)", "", "p", 2, "negative"),
+    ("p ~ density((p - 1/3)^2 - 1/10^8, 0, 1)", "", "p", 2, "negative"),
+    ("p ~ density(log(p), 0, 1)", "", "p", 2, "negative"),
+    ("k ~ mass(3 - k, 0, 5)", "", "k", 2, "negative"),
+    ("m ~ Normal(0, 1)\nx ~ Normal(m, 1)", "x = { n = 3 , mean = 1 }", "evidence()", 8, "sample_variance"),
+    (
+        "a ~ Cauchy(0, 1)\nb ~ Cauchy(0, 1)\ny ~ Bernoulli(logistic(a + 2*b))",
+        "y = 1",
+        "E[a^2/(1 + a^2)]",
+        9,
+        "only one unknown",
+    ),
+    ("x ~ Normal(0, 9^9^9)", "", "x", 2, "digits"),
+]
+
+
+@pytest.mark.parametrize(("model", "data", "question", "line", "cause"), BAD)
+def test_line_and_cause(model, data, question, line, cause):
+    text = f'model = """\n{model}\n"""\n[data]\n{data}\n[ask]\na = "{question}"\n'
+    with pytest.raises(sb.SymbayesError, match=f"^line {line}: .*{cause}"):
+        sb.Problem.from_toml(text).solve()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('modle = "x ~ Beta(1, 1)"', "line 1: .*did you mean 'model'"),
+        ('model = "x ~ Beta(1, 1)"\n[conventions]\nnormal = "std"', "line 2: .*did you mean 'sd'"),
+        ('model = "x ~ Beta(1, 1)"\n[ask]\na = { qestion = "x" }', "line 3: .*did you mean 'question'"),
+        ('model = "\\theta ~ Beta(1, 1)"', "line 1: .*single quotes"),
+        ('model = "\\mu ~ Beta(1, 1)"', "line 1: .*single quotes"),
+        ('model = "x ~ Beta(1, 1)"\n[data]\nx = 1/2', "line 3: .*go in quotes"),
+        ('[data]\nmodel = "x ~ Beta(1, 1)"', r"must come before \[data\]"),
+    ],
+)
+def test_problem_files(text, cause):
+    with pytest.raises(sb.SymbayesError, match=cause):
+        sb.Problem.from_toml(text).solve()
+
+
+def test_a_cell_of_a_data_file_is_named(tmp_path):
+    (tmp_path / "d.csv").write_text("id;Height\n1;1,5\n2;tall\n")
+    text = 'model = "m ~ Normal(0, 1); x ~ Normal(m, 1)"\n[data]\nx = { file = "d.csv", column = "height" }'
+    with pytest.raises(sb.SymbayesError, match=r"(?s)3.*Height.*tall"):
+        sb.Problem.from_toml(text, tmp_path).solve()
+    (tmp_path / "d.csv").write_text("id;Height\n1;1,5\n2;0,1\n")
+    assert str(sb.Problem.from_toml(text, tmp_path).solve()["m"].result) == "Normal(8/15, 1/3)"
