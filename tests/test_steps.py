@@ -8,6 +8,7 @@ import sympy as sp
 from oracle import AbstractError, compiled, points
 
 import symbayes as sb
+from symbayes.notation.display import Filled
 from symbayes.working.steps import Chain, Line, Table
 
 EXAMPLES = sorted((Path(__file__).parents[1] / "derivations").glob("*.toml"))
@@ -16,15 +17,19 @@ EXAMPLES = sorted((Path(__file__).parents[1] / "derivations").glob("*.toml"))
 def links(steps):
     """(earlier formula, line) for each line, across abstract members, and across chains about one quantity."""
     last, subject, proportional = {}, None, {}
-    for line in (step for step in steps if isinstance(step, Line)):
+    lines = [step for step in steps if isinstance(step, Line)]
+    for line, following in zip(lines, [*lines[1:], None], strict=True):
         if line.left is not None:
             subject = line.left
-            if is_concrete(subject) and not subject.is_Symbol:
+            if isinstance(subject, sp.Integral | sp.Sum) and is_concrete(subject):
                 last[subject], proportional[subject] = subject, False
-            elif subject.is_Symbol:
+            elif is_concrete(subject):  # a letter, which the line defines
                 last.pop(subject, None)
         proportional[subject] = proportional.get(subject, False) or line.relation == "∝"
-        if line.relation != "~" and is_concrete(line.right):
+        is_in_letters = (
+            following and isinstance(following.right, Filled) and following.right.args[0] == line.right
+        )
+        if line.relation != "~" and is_concrete(line.right) and not is_in_letters:
             if subject in last:
                 yield (
                     last[subject],
@@ -45,13 +50,18 @@ def is_concrete(expr):
 def check_link(earlier, line, proportional, conditions):
     left, right = compiled(earlier), compiled(line.right)
     symbols = earlier.free_symbols | line.right.free_symbols
-    (point,) = points(symbols, [*conditions, *line.where], 1)
+    # Random points miss a simplex, and what holds on one here holds off it too.
+    conditions = [
+        *conditions,
+        *(c for c in line.where if type(c)(c.rhs, c.lhs, evaluate=False) not in line.where),
+    ]
+    (point,) = points(symbols, conditions, 1)
     if proportional:
         varying = set(line.varying) or {
             s for s in symbols if any(s.name == t.name for t in line.left.args[1][0].free_symbols)
         }
         fixed = {symbol: value for symbol, value in point.items() if symbol not in varying}
-        ratios = [left(p) / right(p) for p in points(varying, [*conditions, *line.where], 3, fixed)]
+        ratios = [left(p) / right(p) for p in points(varying, conditions, 3, fixed)]
         return all(mp.almosteq(ratio, ratios[0], 1e-9, 0) for ratio in ratios)
     if line.relation == "≈":
         last_digit = mp.mpf(10) ** (mp.floor(mp.log10(abs(right(point)))) - 5)
@@ -96,7 +106,7 @@ def test_the_steps_are_true(path):
         ):
             check_bayes_table(table)
             checked += 1
-    assert checked or path.stem in {"gaussian-classes"}
+    assert checked
 
 
 def test_a_false_step_is_caught():

@@ -94,6 +94,8 @@ def ball(expr: Any) -> acb:
     """A ball around a number, at the present precision."""
     if expr.is_Rational:
         return acb(fmpq(expr.p, expr.q))
+    if expr.is_Float:  # from a caller's own substitution
+        return ball(sp.Rational(expr))
     if expr in _CONSTANTS:
         return acb(_CONSTANTS[expr]())
     if hasattr(expr, "enclose"):

@@ -87,6 +87,12 @@ def _narrow(function: Any, low: Any, high: Any, bits: int) -> arb | None:
     left, right = (arb(float(end)) if end.is_infinite else ball(end).real.mid() for end in (low, high))
     seen: list[tuple[arb, arb]] = []
     point, stride, leap = ball(point_between(low, high)).real.mid(), arb.pos_inf(), arb(1)
+    if (
+        left < 0 < right
+        and 0 in function(arb(0))
+        and function(-(tiny := arb(2) ** -bits)) < 0 < function(tiny)
+    ):
+        return arb(0, tiny)  # no relative error can be had at zero
     for _ in range(4 * bits + 2000):
         check_time()
         value, margin = function(point), (abs(point) * arb(2) ** -bits).mid()

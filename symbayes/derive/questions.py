@@ -131,7 +131,10 @@ class QuestionReader(ModelReader):
         stem = name.text.split("_")[0].rstrip("0123456789")
         meant = nearest(name.text, names, cutoff=0.75) if stem == name.text else None
         if meant or (len(stem) > 1 and stem not in GREEK and not all(map(self.is_variable, name.text))):
-            raise name.span.error(f"the model has no '{name.text}'{suggest(name.text, names)}")
+            hint = suggest(
+                name.text, names if meant or not nearest(name.text, self.questions, 0.75) else self.questions
+            )
+            raise name.span.error(f"the model has no '{name.text}'{hint}")
         return super().unknown(name)
 
     def labels_of(self, value: Any) -> dict[Any, None]:

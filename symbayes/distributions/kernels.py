@@ -59,7 +59,10 @@ def match(shape: Shape) -> Match | None:
                 )
                 if found.is_whole:
                     return _accepted(found)
-                truncated = truncated or found
+                if found.law.lower_tail(placed.x) is not None or (
+                    found.low.is_Integer and found.high == sp.oo
+                ):
+                    truncated = truncated or found
         if truncated and not shape.whole:
             break
     return truncated and _accepted(truncated)

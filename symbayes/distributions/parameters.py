@@ -75,6 +75,9 @@ class Parameter:
     def __get__(self, law: Any, owner: Any = None) -> Any:
         return self if law is None else law.args[self.index]
 
+    def __set__(self, law: Any, value: Any) -> None:
+        raise AttributeError("a distribution cannot be changed; use subs for a new one")
+
     @property
     def keywords(self) -> tuple[str, ...]:
         return (self.name, *self.aliases, *self.alternatives)

@@ -154,7 +154,9 @@ class Univariate(Distribution):
         return 1 - self.lower_tail(x) if tail is None else tail
 
     def _mass_from_density(self, low: Any, high: Any) -> Any:
-        x = self.variable()
+        x, (first, last) = self.variable(), self.support()
+        if self.discrete and self.parameters and high == last == sp.oo and first.is_finite:
+            return 1 - self._mass_from_density(first, low - 1)
         return value_of(
             eliminate(multiply(self.terms(x), [Term((), between(x, low, high))]), x, self.discrete)
         )

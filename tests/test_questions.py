@@ -1,0 +1,137 @@
+"""Kinds of question beyond the textbook cases, against values worked by hand or by mpmath."""
+
+import threading
+
+import mpmath as mp
+import pytest
+import sympy as sp
+from pytest import approx
+
+import symbayes as sb
+from symbayes.derive.recompute import recompute
+
+COIN = "t ~ Beta(2, 2); x ~ Bernoulli(t)", {"x": [1, 0, 1, 1]}  # Beta(5, 3)
+LINE = (
+    "w ~ Normal([0, 0], [[10, 0], [0, 10]]); y ~ Normal(dot(w, x), 1)",
+    {"x": [[1, 1], [1, 2], [1, 3]], "y": [1, 2, 2.5]},
+)
+SHARES = "p ~ Dirichlet(1, 2, 3); x ~ Multinomial(6, p)", {"x": [3, 2, 1]}
+EGGS = "N ~ Poisson(10); y ~ Binomial(N, 0.25)", {"y": 4}
+SPIKE = "t ~ Mixture(1/2: 0.5, 1/2: Uniform(0, 1)); y ~ Binomial(10, t)", {"y": 9}
+RULE = "t ~ Beta(a, b); x ~ Binomial(n, t)", {}
+SAMPLE = "mu ~ Normal(m, tau^2); x ~ Normal(mu, sigma^2)", {"x": {"n": "n"}}
+
+
+def ask(problem, question):
+    return sb.Model.from_text(problem[0]).observe(problem[1]).ask(question)
+
+
+@pytest.mark.parametrize(
+    ("problem", "question", "expected"),
+    [
+        (COIN, "P(next(x) = 1 and next(x, 2) = 1)", "5/12"),
+        (COIN, "t/(1 - t)", "BetaPrime(5, 3, 1)"),
+        (COIN, "P(t^2 < 1/4)", "29/128"),
+        (COIN, "E[t | t > 0.5]", "365/528"),
+        (COIN, "E[log(t)]", "-107/210"),
+        (COIN, "P(t > 1/2) / P(t < 1/2)", "99/29"),
+        (COIN, "estimate(t, a, t/a - log(t/a) - 1)", "5/8"),
+        (LINE, "w", "Normal([85/257, 575/771], [[470/257, -200/257], [-200/257, 310/771]])"),
+        (LINE, "E[next(y, x = [1, 4])]", "2555/771"),
+        (SHARES, "next(x)[1]", "BetaBinomial(6, 4, 8)"),
+        (SHARES, "p[1] + p[2]", "Beta(8, 4)"),
+        (SHARES, "Cov[p[1], p[2]]", "-1/117"),
+        (EGGS, "N", "4 + Poisson(15/2)"),
+        (EGGS, "mode(N)", "11"),
+        (EGGS, "prior(y)", "Poisson(5/2)"),
+        (SPIKE, "P(t = 0.5)", "55/567"),
+        (SPIKE, "next(y)", "Mixture(55/567: Binomial(10, 1/2), 512/567: BetaBinomial(10, 10, 2))"),
+        (RULE, "bayes_rule(t, x, squared)", "(a + x)/(a + b + n)"),
+        (RULE, "risk(t, x, squared, rule = x/n)", "t*(1 - t)/n"),
+        (RULE, "bayes_risk(t, x, squared)", "a*b/((a + b)*(a + b + 1)*(a + b + n))"),
+        (SAMPLE, "risk(mu, x, squared, rule = mean(x))", "sigma**2/n"),
+        (SAMPLE, "bayes_risk(mu, x, squared)", "sigma**2*tau**2/(n*tau**2 + sigma**2)"),
+        (("t ~ Uniform(0, 1); z ~ Binomial(20000, t)", {"z": 12000}), "evidence()", "1/20001"),
+        (("t ~ Beta(2.5, 2.5)", {}), "median(t)", "1/2"),
+    ],
+)
+def test_exact(problem, question, expected):
+    assert str(ask(problem, question).result) == expected
+
+
+def test_a_transformed_variable_keeps_its_range():
+    assert ask(COIN, "t^2").result.support() == (0, 1)
+    assert ask(("t ~ Uniform(1, 4)", {}), "sqrt(t)").result.support() == (1, 2)
+
+
+def test_conditions_on_constants_are_stated():
+    found = ask(("v ~ InverseGamma(a, b)", {}), "E[v]")
+    assert list(map(sb.pretty, found.conditions)) == ["a > 1"]
+    assert "provided that a > 1" in found.text()
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "value"),
+    [
+        (
+            "x ~ density(x^(1/3) * sqrt(1 - x), 0, 1)",
+            "pdf(x, 1/2)",
+            lambda: 2 ** (-mp.mpf(5) / 6) / mp.beta(mp.mpf(4) / 3, 1.5),
+        ),
+        ("x ~ Uniform(0, 1)", "E[sqrt(1 - x) * log(1 - x)]", lambda: -mp.mpf(4) / 9),
+        ("x ~ Normal(0, 1/2)", "P(abs(x) > 30)", lambda: mp.erfc(30)),
+        ("x ~ Gamma(3, 1)", "P(x < 10^-40)", lambda: mp.gammainc(3, 0, mp.mpf(10) ** -40, regularized=True)),
+        (
+            "x ~ density(exp(-x^4 + x), -oo, oo)",
+            "pdf(x, 0)",
+            lambda: 1 / mp.quad(lambda x: mp.exp(x - x**4), [-6, 0, 6]),
+        ),
+        (
+            "x ~ density(exp(sin(x))/sqrt(x), 0, 1)",
+            "pdf(x, 1)",
+            lambda: mp.exp(mp.sin(1)) / mp.quad(lambda u: 2 * mp.exp(mp.sin(u**2)), [0, 1]),
+        ),
+        ("k ~ mass(exp(-k^2), 0, oo)", "P(k = 0)", lambda: 2 / (1 + mp.jtheta(3, 0, mp.exp(-1)))),
+        ("x ~ Beta(5, 2)", "median(x)", lambda: mp.findroot(lambda m: 6 * m**5 - 5 * m**6 - 0.5, 0.7)),
+    ],
+)
+def test_forty_digits_are_right(model, question, value):
+    with mp.workdps(60):
+        assert mp.almosteq(
+            mp.mpf(str(sp.N(ask((model, {}), question).result, 40))), value(), mp.mpf(10) ** -38, 0
+        )
+
+
+def test_a_divergent_mean_is_no_number():
+    with pytest.raises(sb.DivergenceError):
+        ask(("t ~ Uniform(0, 1)", {}), "E[t^2/(1 - t)]")
+
+
+def test_decimals_are_rounded_correctly():
+    near_a_tie = sp.Rational(1234565, 10**7) - sp.exp(-200)
+    assert (sb.decimal(near_a_tie), sb.decimal(near_a_tie + 2 * sp.exp(-200))) == ("0.123456", "0.123457")
+
+
+def test_a_window_loss_has_equal_density_at_its_ends():
+    a = float(ask(COIN, "estimate(t, a, piecewise(abs(a - t) > 0.1: 1, otherwise: 0))").result)
+    assert (a - 0.1) ** 4 * (1.1 - a) ** 2 == approx((a + 0.1) ** 4 * (0.9 - a) ** 2)
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["t", "E[t]", "Var[t]", "evidence()", "hdi(t, 0.9)", "mode(t)", "pdf(t, 0.3)", "P(next(x) = 1)"],
+)
+def test_recomputation_agrees_and_can_disagree(question):
+    found = ask(COIN, question)
+    assert recompute(found).agrees
+    other = ask((COIN[0], {"x": [1, 0, 1, 1, 0]}), question)
+    found.query = found.query._replace(result=other.result)
+    assert recompute(found).agrees is False
+
+
+def test_it_works_in_a_thread():
+    found = []
+    thread = threading.Thread(target=lambda: found.append(ask(COIN, "E[t]").result))
+    thread.start()
+    thread.join()
+    assert found == [sp.Rational(5, 8)]
