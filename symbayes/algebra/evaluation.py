@@ -109,7 +109,7 @@ class Evaluation:
             raise IntractableError("cannot evaluate this infinite sum or product")
         if not (low.is_Integer and high.is_Integer and high >= low - 1):
             raise NoValueError
-        limits.at_most(high.p - low.p, limits.CASES, "a sum may have at most {} terms")
+        limits.at_most(high.p - low.p, limits.TERMS, "a sum may have at most {} terms")
         outer, total = self.point, acb(int(isinstance(expr, sp.Product)))
         for index in range(low.p, high.p + 1):
             limits.check_time()

@@ -10,6 +10,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 from symbayes.algebra.special import HELD, Gammas, Guarded, Phi, Power
 from symbayes.algebra.tidy import tidy
 from symbayes.core import limits
+from symbayes.core.errors import LimitError
 
 _MOST_TERMS = 20_000
 _MOST_DEGREE = 2_000
@@ -24,17 +25,21 @@ def cancels(left: Any, right: Any) -> bool:
     """Whether left − right is provably zero wherever it is defined."""
     if _same_fraction(left, right):
         return True
-    plainer = _plainer(left), _plainer(right)
-    if plainer != (left, right) and _same_fraction(*plainer):
-        return True
-    return left.has(Gammas, *HELD) and right != 0 and _same_fraction(_plainer(left / right), sp.S.One)
+    try:
+        plainer = _plainer(left), _plainer(right)
+        if plainer != (left, right) and _same_fraction(*plainer):
+            return True
+        has_gammas = left.has(Gammas, *HELD) or right.has(Gammas, *HELD)
+        return has_gammas and right != 0 and _same_fraction(_plainer(left / right), sp.S.One)
+    except LimitError:
+        return False
 
 
 def _plainer(expr: Any) -> Any:
     """Short sums written out, Γ's reduced, and Φ and erfc as erf."""
     if expr.has(sp.Sum, sp.Product, Phi, sp.erfc, Guarded):
         expr = expr.replace(lambda part: not part.is_Atom, _plainer_node)
-    return tidy(expr) if expr.has(Gammas, Power, *HELD) else expr
+    return tidy(expr) if expr.has(Gammas, *HELD) and not expr.has(Power) else expr
 
 
 def _plainer_node(node: Any) -> Any:

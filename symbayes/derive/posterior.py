@@ -16,6 +16,7 @@ from symbayes.derive.data import Value
 from symbayes.derive.decisions import STANDARD_LOSSES, Loss
 from symbayes.derive.draws import with_draws
 from symbayes.derive.samples import Missing, Statistic, Summarised
+from symbayes.derive.source import Source
 from symbayes.derive.state import State
 from symbayes.derive.statements import name_of, owner
 from symbayes.derive.validation import before_data
@@ -56,7 +57,8 @@ class Posterior:
         """A question in the notation of problem files, such as `"P(theta > 1/2)"`."""
         from symbayes.derive.questions import QuestionReader
 
-        return QuestionReader(self, losses or {}, sequentially).question(parse(question.strip().rstrip("?")))
+        found = QuestionReader(self, losses or {}, sequentially).question(parse(question.strip().rstrip("?")))
+        return found.with_source(replace(found.source or Source(self), text=question, losses=losses or {}))
 
     def prior(self) -> "Posterior":
         """The same model before the data. Constants and covariates keep their values."""
@@ -245,7 +247,8 @@ class Posterior:
                         raise SymbayesError(
                             f"{variable.name} takes labels, not numbers; ask for a probability or its mode"
                         )
-            return self._exported(question(state, *bound), arguments)
+            found = self._exported(question(state, *bound), arguments)
+            return found.with_source(Source(self, question, arguments))
 
     def _with_loss(
         self, question: Callable[..., Derivation], theta: Any, loss: Any, action: Any

@@ -15,6 +15,7 @@ from symbayes.algebra.tidy import tidy
 from symbayes.core.errors import IntractableError, LimitError, SymbayesError
 from symbayes.distributions.compound import Mixture
 from symbayes.distributions.elimination import eliminate, value_of
+from symbayes.distributions.families import VonMises
 from symbayes.distributions.finite import Finite
 from symbayes.distributions.univariate import Univariate
 
@@ -32,6 +33,8 @@ def same_law(first: Any, second: Any, where: Iterable[Any] = ()) -> Comparison:
     if first == second:
         return PROVED
     by_parameters = _by_parameters(first, second, where)
+    if by_parameters.witness and not first.discrete and first.parameters and type(first) is not VonMises:
+        return by_parameters  # in these families, each law has one set of parameters
     if by_parameters.equal or not (isinstance(first, Univariate) and isinstance(second, Univariate)):
         return by_parameters
     try:
@@ -97,7 +100,7 @@ def _by_densities(first: Any, second: Any, where: list[Any]) -> Comparison:
     """Both total 1, so it is enough that they agree on the support of one."""
     if first.discrete != second.discrete:
         return Comparison(False, Grounds.FORM, "only one of them is discrete")
-    if values := _listed(first) or _listed(second):
+    if values := listed_values(first) or listed_values(second):
         if getattr(first, "has_labels", False) != getattr(second, "has_labels", False):
             return Comparison(False, Grounds.FORM, "only one of them has labels")
         masses = ((value, _mass(first, value), _mass(second, value)) for value in values)
@@ -116,7 +119,8 @@ def _by_densities(first: Any, second: Any, where: list[Any]) -> Comparison:
     return ends if found.equal and found.grounds != Grounds.PROVED and ends.equal is False else found
 
 
-def _listed(law: Any) -> list[Any]:
+def listed_values(law: Any) -> list[Any]:
+    """A law's values, if it is a table or has only a few."""
     if isinstance(law, Finite):
         return list(law.table)
     low, high = law.support()

@@ -1,7 +1,8 @@
 """A problem: a model, its data and the questions asked, as a TOML file has them."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
@@ -24,7 +25,7 @@ _SECTIONS = {
     "conventions": dict,
     "loss": dict,
 }
-_QUESTION_KEYS = ("question", "points", "text")
+_QUESTION_KEYS = ("question", "points", "text", "digits", "exact")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Question:
     points: Decimal = Decimal(1)
     text: str = ""
     place: Place = field(default_factory=Place)
+    digits: float | None = None  # that an answer needs; infinity asks for the exact value
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,8 @@ class Problem:
             raise SymbayesError(f"there is no question '{name}'{suggest(name, self.questions)}")
         question = self.questions[name]
         with located(question.place):
-            return self.posterior.ask(question.question, self.losses, sequentially)
+            found = self.posterior.ask(question.question, self.losses, sequentially)
+        return found.with_source(replace(found.source, digits=question.digits))
 
     def solve(self, sequentially: bool = False) -> dict[str, Derivation]:
         """Each question's derivation, by its name. `sequentially` shows posteriors draw by draw."""
@@ -173,4 +176,8 @@ def _question(raw: Any, place: Place) -> Question:
     points = fields.get("points", 1)
     if type(points) not in (int, Decimal) or not Decimal(points).is_finite() or points < 0:
         raise SymbayesError("points must be a number, zero or more", place)
-    return Question(fields["question"], Decimal(points), fields.get("text", ""), place)
+    digits, is_exact = fields.get("digits"), fields.get("exact", False)
+    if type(is_exact) is not bool or not (digits is None or (type(digits) is int and digits > 0)):
+        raise SymbayesError("digits must be a whole number, one or more, and exact true or false", place)
+    digits = math.inf if is_exact else digits
+    return Question(fields["question"], Decimal(points), fields.get("text", ""), place, digits)

@@ -1,14 +1,33 @@
 """The usual functions and constants. Each checks the size of its result before computing it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 import sympy as sp
 from flint import fmpz
 
+from symbayes.core import limits
 from symbayes.core.errors import SymbayesError
-from symbayes.core.limits import check_digits
+
+_most_digits: ContextVar[int] = ContextVar("most_digits", default=limits.DIGITS)
+
+
+@contextmanager
+def at_most_digits(digits: int) -> Iterator[None]:
+    """A tighter limit on exact numbers, for text that must be judged quickly."""
+    token = _most_digits.set(digits)
+    try:
+        yield
+    finally:
+        _most_digits.reset(token)
+
+
+def check_digits(digits: float) -> None:
+    limits.at_most(digits, _most_digits.get(), "this needs an exact number of more than {} digits")
 
 
 def power(base: Any, exponent: Any) -> Any:
@@ -21,6 +40,7 @@ def power(base: Any, exponent: Any) -> Any:
             base.flat() if base.is_Matrix else [factor.as_base_exp()[0] for factor in sp.Mul.make_args(base)]
         )
         height = sum(math.log10(max(abs(part.p), part.q)) for part in parts if part.is_Rational)
+        height += math.log10(base.rows) if base.is_Matrix else 0
         check_digits(height * min(abs(exponent.p) // exponent.q, 10**18))
     return base**exponent
 
@@ -89,9 +109,16 @@ SCALAR_FUNCTIONS: dict[str, tuple[Callable[..., Any], int, float]] = {
     **dict.fromkeys(["max", "Max"], (sp.Max, 2, math.inf)),
     **dict.fromkeys(["gamma", "Gamma"], (gamma, 1, 1)),
     **dict.fromkeys(["beta", "B"], (beta, 2, 2)),
-    **dict.fromkeys(["binomial", "binom", "choose", "comb", "C"], (binomial, 2, 2)),
+    **dict.fromkeys(
+        ["binomial", "binom", "choose", "comb", "C", "nCr", "nchoosek", "COMBIN"], (binomial, 2, 2)
+    ),
     **dict.fromkeys(["logistic", "sigmoid", "expit"], (_logistic, 1, 1)),
     "logit": (lambda p: sp.log(p / (1 - p)), 1, 1),
+    **{
+        spelling: (partial(logarithm, base=base), 1, 1)
+        for name, base in {"2": 2, "10": 10, "e": None}.items()
+        for spelling in (f"log{name}", f"log_{name}")
+    },
     "arctan": (sp.atan, 1, 1),
     "factorial": (factorial, 1, 1),
     "floor": (sp.floor, 1, 1),
@@ -106,5 +133,8 @@ MATRIX_FUNCTIONS: dict[str, tuple[Callable[..., Any], int, float]] = {
 
 # These may go without brackets, as in `ln 2`; the others are then plain names.
 PREFIX_FUNCTIONS = {"exp", "log", "ln", "sqrt", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arctan", "det"}
+PREFIX_FUNCTIONS |= {"log_2", "log_10", "log_e"}
+
+INVERSES = {"tan": "atan", "Phi": "InversePhi"}  # what a power of −1 makes of a function
 
 CONSTANTS = {"pi": sp.pi, "e": sp.E, "oo": sp.oo, "inf": sp.oo, "infinity": sp.oo}

@@ -65,6 +65,14 @@ def tokenize(source: str, comma: str = "separator") -> list[Token]:
     return list(_Lexer(source, comma).tokens())
 
 
+def comma_ways(text: str) -> list[str]:
+    """The ways to read commas that could make a difference to `text`."""
+    text = text if text.isascii() else "".join(map(_fold, text))
+    decimals = len(_DECIMAL_COMMA.findall(text))
+    ways = ["separator", "decimal", "mixed"][: decimals + 1]
+    return [*ways, "thousands"] if _THOUSANDS.search(text) else ways
+
+
 def _fold(character: str) -> str:
     """Full-width and styled characters as plain ones, one for one so that positions hold."""
     folded = unicodedata.normalize("NFKC", character)

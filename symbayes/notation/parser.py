@@ -41,12 +41,15 @@ _STARTS_OPERAND = {
 _ENDS_ARITHMETIC = {",", ":", "~", "and", "or", "stop", *RELATIONS}
 
 
-def parse(source: str, comma: str = "separator") -> Node:
+Respelling = Callable[[list[Token]], list[Token]]
+
+
+def parse(source: str, comma: str = "separator", respell: Respelling = list) -> Node:
     """The tree of a formula, a list, a condition or a `~` line."""
-    parser = _Parser(tokenize(source, comma))
+    parser = _Parser(respell(tokenize(source, comma)))
     listing = parser.listing("", parser.next.span)
     if parser.take("~"):
-        law = parser.sum()
+        law = parser.chain()
         node = Draw(listing.span.to(law.span), listing, law)
     else:
         node = listing.items[0] if len(listing.items) == 1 and not listing.given else listing
@@ -166,9 +169,19 @@ class _Parser:
         return items[0] if len(items) == 1 else Run(items[0].span.to(items[-1].span), tuple(items))
 
     def continues_run(self) -> bool:
+        limits.check_time()
         if self.next.kind == "|":
             return not self.in_bars and self.bars_pair_up()
+        if self.next.kind in ("^", "_"):
+            return self.at_combinations()
         return self.next.kind in _STARTS_OPERAND and not (self.in_integral and self.at_differential())
+
+    def at_combinations(self) -> bool:
+        """Whether `^5C_2` or `_5C_2` comes next, and not a power."""
+        ahead = self.pending[-2:-7:-1]
+        after = ahead[3:4] if ahead[0].kind == "{" else ahead[1:2]
+        follows_another = self.last.text.startswith("C_") or self.next.kind == "_"
+        return follows_another and any(token.text.startswith("C_") for token in after)
 
     def bars_pair_up(self) -> bool:
         """Whether the next bar opens `|x|`, as in `2|x|`, rather than a condition."""
@@ -182,7 +195,7 @@ class _Parser:
 
     def power(self) -> Node:
         node, marks = self.nested(self.atom), 0
-        while mark := self.take("!", "%", "^"):
+        while not (self.next.kind == "^" and self.at_combinations()) and (mark := self.take("!", "%", "^")):
             marks += 1
             if marks > limits.NESTING or (mark.kind == "!" and self.next.kind == "!"):
                 raise mark.span.error(f"a repeated '{mark.kind}' is ambiguous; use brackets")
@@ -199,7 +212,7 @@ class _Parser:
         return _operation("-", tower) if negated else tower
 
     def atom(self) -> Node:
-        if self.next.kind not in _STARTS_OPERAND and self.next.kind not in ("|", "_"):
+        if self.next.kind not in _STARTS_OPERAND and self.next.kind not in ("|", "_", "^"):
             raise self.expected("a number, a name or a bracket")
         token = self.advance()
         match token.kind:
@@ -215,11 +228,11 @@ class _Parser:
                 return self.root(token)
             case "|":
                 return _operation("abs", self.enclosed(token, "|", self.sum), span=self.since(token.span))
-            case "_":
+            case "_" | "^":
                 return self.combinations(token)
             case "begin":
                 return self.grid(token)
-            case "{" if self.next.kind == "}" and self.pending[-2].kind == "_":
+            case "{" if self.next.kind == "}" and self.pending[-2].kind in ("_", "^"):
                 self.advance()
                 return self.combinations(self.advance())
             case bracket if bracket in BRACKETS:
@@ -250,7 +263,7 @@ class _Parser:
     def argument(self) -> Node:
         """A LaTeX argument, which without braces is one character: `\\frac13`."""
         kind, text, span = self.next
-        if kind in ("number", "name") and len(text) > 1 and text.isalnum():
+        if kind in ("number", "name") and len(text) > 1 and text.replace("C_", "C").isalnum():
             cut = span.start + 1
             rest = tokenize(text[1:])[0]
             self.pending[-1:] = [
@@ -266,10 +279,11 @@ class _Parser:
         return _operation("sqrt", self.nested(self.atom), span=self.since(sign.span))
 
     def combinations(self, underscore: Token) -> Node:
-        """`{}_nC_k`"""
-        total = self.argument()
+        """`{}_nC_k` or `{}^nC_k`"""
+        is_number = self.next.kind == "number"
+        total = self.nested(self.atom) if is_number or self.next.kind == "stop" else self.argument()
         if not self.next.text.startswith("C_"):
-            raise underscore.span.error("a subscript must follow a name")
+            raise underscore.span.error(f"nothing stands before this '{underscore.kind}'")
         last = self.advance()
         try:
             chosen = parse(last.text[2:])

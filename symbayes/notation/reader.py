@@ -13,6 +13,7 @@ from symbayes.core.labels import Label
 from symbayes.core.numbers import from_decimal, stack
 from symbayes.notation import functions
 from symbayes.notation.alphabet import GREEK
+from symbayes.notation.ambiguity import is_prefix_function, regrouped, unwrap, with_quotients
 from symbayes.notation.parser import parse
 from symbayes.notation.readings import TOPICS, Reading
 from symbayes.notation.tree import (
@@ -28,7 +29,6 @@ from symbayes.notation.tree import (
     Quoted,
     Run,
     as_keyword,
-    children,
 )
 
 Form = Callable[[Group], Any]  # gets its arguments unread, as `P(…)` and `Normal(sd = 2)` must
@@ -40,11 +40,8 @@ _SCALAR_OPERATORS = {
     "%": lambda x: x / 100,
     "/": lambda x: 1 / x,
     "abs": sp.Abs,
-    "sqrt": sp.sqrt,
-    "root": lambda x, n: functions.power(x, 1 / n),
     "binom": functions.binomial,
 }
-_PROPER_FRACTION = re.compile(r"[¼-¾⅐-⅞]|\\[dt]?frac\s*(?:\{\d+\}|\d)\s*(?:\{\d+\}|\d)")
 _ACCUMULATIONS = {"integral": sp.Integral, "sum": sp.Sum, "product": sp.Product}
 
 
@@ -72,6 +69,7 @@ class Reader:
         self.reading = reading
         self.symbols: dict[str, Any] = {}
         self.labels: dict[str, Label] = {}
+        self.operators: dict[str, Callable[..., Any]] = _SCALAR_OPERATORS
         self.functions = functions.SCALAR_FUNCTIONS | functions.MATRIX_FUNCTIONS
         self.forms: dict[str, Form] = dict.fromkeys(["piecewise", "Piecewise"], self.piecewise)
         self.indices: dict[str, sp.Symbol] = {}
@@ -94,7 +92,7 @@ class Reader:
             if error.place == Place():
                 error.place = node.span.place
             raise
-        if isinstance(node, Operation | Run) and isinstance(value, sp.Expr) and value.has(sp.zoo, sp.nan):
+        if isinstance(node, Operation | Run) and _is_undefined(value):
             raise node.span.error("this has no value: it divides by zero, or is undefined")
         return value
 
@@ -126,7 +124,7 @@ class Reader:
             case Quoted(text=text):
                 return self.labels.get(text) or Label(text)
             case Run(items=items):
-                return self._multiply(self._run(self._regrouped(items)))
+                return self._multiply(self._run(regrouped(items, self.reading)))
             case Operation():
                 return self._operation(node)
             case Group(given=(first, *_)):
@@ -175,13 +173,15 @@ class Reader:
             return _LOGIC[operator](*map(self.condition, operands))
         if operator == "/" and isinstance(operands[0], Run):
             return self._reciprocal(operands[0])
-        if operator in _SCALAR_OPERATORS:
-            return _SCALAR_OPERATORS[operator](*map(self.scalar, operands))
+        if operator in self.operators:
+            return self.operators[operator](*map(self.scalar, operands))
         match operator, operands:
+            case "sqrt" | "root", (inside, *index):
+                return self.power(self.scalar(inside), 1 / self.scalar(index[0]) if index else sp.S.Half)
             case "-", (operand,):
                 return -self.arithmetic(operand)
             case "*", _:
-                return self._multiply(map(self.arithmetic, self._with_quotients(operands)))
+                return self._multiply(map(self.arithmetic, with_quotients(operands, self.reading)))
             case "frac", (top, bottom):
                 return self.arithmetic(top) / self.scalar(bottom)
             case "^", (base, exponent):
@@ -194,39 +194,13 @@ class Reader:
     def _raise(self, base: Any, exponent: Node) -> Any:
         if base.is_Matrix and exponent.span.text.strip("{}") in ("T", "ᵀ", r"\top"):
             return base.T
-        return functions.power(base, self.scalar(exponent))
+        return self.power(base, self.scalar(exponent))
 
-    def _regrouped(self, items: tuple[Node, ...]) -> list[Node]:
-        """The items of a run, with a mixed number or a wide root as one item if they are so read."""
-        if self.reading is None or len(items) == 1:
-            return list(items)
-        if isinstance(items[0], Number) and _is_mixed_number(*items[:2]) and self.way("fraction") == "mixed":
-            return [Operation(items[0].span.to(items[1].span), "+", items[:2]), *items[2:]]
-        for index, item in enumerate(items[:-1]):
-            if _is_bare_root(item, items[index + 1]) and self.way("root") == "wide":
-                span = item.span.to(items[-1].span)
-                inside = Run(span, (*children(item), *items[index + 1 :]))
-                return [*items[:index], Operation(span, "sqrt", (inside,))]
-        return list(items)
-
-    def _with_quotients(self, factors: tuple[Node, ...]) -> list[Node]:
-        """The factors of a product, with `ln 2/3` as one if it is read as ln(2/3)."""
-        merged = [factors[0]]
-        for factor in factors[1:]:
-            match merged[-1], factor:
-                case Run(items=(*front, head, last)) as run, Operation(operator="/") if (
-                    _is_prefix_function(head)
-                    and not isinstance(_unwrap(last)[0], Group)
-                    and self.way("quotient") == "inside"
-                ):
-                    quotient = Operation(last.span.to(factor.span), "*", (last, factor))
-                    merged[-1] = Run(run.span.to(factor.span), (*front, head, quotient))
-                case _:
-                    merged.append(factor)
-        return merged
+    def power(self, base: Any, exponent: Any) -> Any:
+        return functions.power(base, exponent)
 
     def _reciprocal(self, run: Run) -> Any:
-        factors = self._run(self._regrouped(run.items))
+        factors = self._run(regrouped(run.items, self.reading))
         if len(factors) > 1 and self.reading is None:
             first, rest = run.items[0].span.text, run.span.text[len(run.items[0].span.text) :].strip()
             raise run.span.error(
@@ -264,8 +238,8 @@ class Reader:
         factors = []
         while items:
             item = items.pop(0)
-            head, marks = _unwrap(item)
-            group, later_marks = _unwrap(items[0]) if items else (None, [])
+            head, marks = unwrap(item)
+            group, later_marks = unwrap(items[0]) if items else (None, [])
             if (
                 isinstance(head, Group)
                 and head.bracket == "["
@@ -276,11 +250,13 @@ class Reader:
                 factors[-1] = self._marked(self.component(factors[-1], [self.scalar(head.items[0])]), marks)
             elif not isinstance(head, Name):
                 factors.append(self.value(item))
+            elif head.text in functions.INVERSES and items and _is_inverse(marks):
+                items.insert(0, Name(item.span, functions.INVERSES[head.text], whole=True))
             elif isinstance(group, Group) and (call := self._callable(head, group, bool(marks))):
                 items.pop(0)
                 factors.append(self._marked(call(group), marks + later_marks))
             elif head.text in functions.PREFIX_FUNCTIONS and items and self.known(head.text) is None:
-                count = next((i for i, n in enumerate(items) if i and _is_prefix_function(n)), len(items))
+                count = next((i for i, n in enumerate(items) if i and is_prefix_function(n)), len(items))
                 count = 1 if count > 1 and self.way("argument") == "narrow" else count
                 argument = Run(items[0].span.to(items[count - 1].span), tuple(items[:count]))
                 del items[:count]
@@ -296,7 +272,7 @@ class Reader:
             value = (
                 self._raise(value, mark.operands[1])
                 if mark.operator == "^"
-                else _SCALAR_OPERATORS[mark.operator](value)
+                else self.operators[mark.operator](value)
             )
         return value
 
@@ -396,8 +372,9 @@ class Reader:
     def _grid(self, grid: Grid) -> Any:
         if grid.environment == "cases" and grid.rows and all(len(row) == 2 for row in grid.rows):
             return self._pieces((row[0], row[1]) for row in grid.rows)
-        if grid.environment in ("matrix", "pmatrix", "bmatrix", "smallmatrix"):
-            return stack([stack([self.scalar(cell) for cell in row]) for row in grid.rows])
+        if grid.environment in ("matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "vmatrix"):
+            matrix = stack([stack([self.scalar(cell) for cell in row]) for row in grid.rows])
+            return self.functions["det"][0](matrix) if grid.environment == "vmatrix" else matrix
         raise grid.span.error(f"cannot read this {grid.environment}")
 
     def _accumulation(self, node: Accumulation) -> Any:
@@ -425,26 +402,10 @@ class Reader:
         return positional, named
 
 
-def _unwrap(node: Node) -> tuple[Node, list[Operation]]:
-    """A node without its powers and postfix marks, and those marks, innermost first."""
-    marks: list[Operation] = []
-    while isinstance(node, Operation) and node.operator in ("^", "!", "%"):
-        marks.insert(0, node)
-        node = node.operands[0]
-    return node, marks
+def _is_undefined(value: Any) -> bool:
+    return isinstance(value, sp.Expr) and not value.is_Rational and value.has(sp.zoo, sp.nan)
 
 
-def _is_mixed_number(whole: Node, fraction: Node) -> bool:
-    """`2\\frac{1}{3}` or `2⅓`"""
-    return bool(whole.span.text.isdecimal() and _PROPER_FRACTION.fullmatch(fraction.span.text))
-
-
-def _is_bare_root(node: Node, after: Node) -> bool:
-    """`√2π`, with no bracket or space to say where the root ends."""
-    text = node.span.text
-    return text.startswith("√") and text[1:].isalnum() and node.span.end == after.span.start
-
-
-def _is_prefix_function(node: Node) -> bool:
-    head = _unwrap(node)[0]
-    return isinstance(head, Name) and head.text in functions.PREFIX_FUNCTIONS
+def _is_inverse(marks: list[Operation]) -> bool:
+    exponents = [mark.operands[-1].span.text.strip("{}()") for mark in marks]
+    return exponents in (["-1"], ["−1"], ["⁻¹"])

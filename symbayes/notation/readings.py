@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from symbayes.core.errors import LimitError, SymbayesError
-from symbayes.notation.parser import parse
+from symbayes.notation.lexer import comma_ways
+from symbayes.notation.parser import Respelling, parse
 from symbayes.notation.tree import Node
 
 T = TypeVar("T")
@@ -35,6 +36,10 @@ TOPICS: dict[str, dict[str, str]] = {
     "quotient": {
         "outside": "a slash after a function without brackets divides the function",
         "inside": "a slash after a function without brackets divides its argument",
+    },
+    "exponent": {
+        "wide": "an exponent without brackets takes the whole product after it",
+        "narrow": "an exponent without brackets is the next factor only",
     },
     "root": {"narrow": "√ takes the next factor only", "wide": "√ takes the whole product after it"},
     "fraction": {
@@ -67,8 +72,11 @@ class Reading:
             self.chosen[topic] = self.open[topic][0]
         return self.chosen[topic]
 
-    def parse(self, text: str) -> Node:
-        return parse(text, self.choose("comma") if _DIGITS_APART.search(text) else "separator")
+    def parse(self, text: str, respell: Respelling = list) -> Node:
+        ways = comma_ways(text) if _DIGITS_APART.search(text) else []
+        if len(ways) > 1 and "comma" in self.open:  # met before, in another text
+            self.open["comma"] = list(dict.fromkeys([*self.open["comma"], *ways]))
+        return parse(text, self.choose("comma", ways) if len(ways) > 1 else "separator", respell)
 
     def describe(self, topic: str) -> str:
         way = self.chosen[topic]

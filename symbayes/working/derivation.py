@@ -22,6 +22,7 @@ class Derivation:
     """
 
     query: Any = None  # what was asked, in the terms of whatever derived this, so that it can be asked again
+    source: Any = None  # what was asked of which model, from which `check` re-derives mistakes
 
     def __init__(
         self,
@@ -63,6 +64,11 @@ class Derivation:
         """The same working, for the result in another form."""
         twin = copy(self)
         twin.result = result
+        return twin
+
+    def with_source(self, source: Any) -> Self:
+        twin = copy(self)
+        twin.source = source
         return twin
 
     def text(self) -> str:

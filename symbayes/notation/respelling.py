@@ -1,0 +1,110 @@
+"""Informal spellings as the tokens that the parser knows: `np` as n p, `12C8` as a binomial coefficient."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
+
+from symbayes.notation.lexer import Token
+from symbayes.notation.tree import Span
+
+_NAMES = ("name", "word")
+_SIMPLE = ("number", *_NAMES)
+_LONGEST = 24  # letters in a word that is worth splitting
+_COMBINATIONS = re.compile(r"(?P<total>[a-zN])?C_?(?P<chosen>[0-9]+|[a-z])")
+
+
+def letters_apart(
+    tokens: list[Token], is_known: Callable[[str], bool], strangers: Callable[[str], int]
+) -> list[Token]:
+    """Each unknown word as the known names that spell it, with up to `strangers(word)` other letters."""
+    found = []
+    for token in tokens:
+        is_open = token.kind == "name" and 1 < len(token.text) <= _LONGEST and not is_known(token.text)
+        pieces = _pieces(token.text, is_known, strangers(token.text)) if is_open else None
+        found += _placed(pieces, token.span) if pieces else [token]
+    return found
+
+
+def _pieces(word: str, is_known: Callable[[str], bool], strangers: int) -> tuple[str, ...] | None:
+    @lru_cache
+    def split(start: int, spare: int) -> tuple[str, ...] | None:
+        if start == len(word):
+            return ()
+        for end in range(len(word), start, -1):
+            piece = word[start:end]
+            is_number = piece.isdecimal() and end == len(word) and start > 1 and is_known(word[:start])
+            is_stranger = spare > 0 and re.fullmatch(r"[^\W\d_](_.+|\d*)", piece) is not None
+            is_free = is_number or is_known(piece)
+            if (is_free or is_stranger) and (rest := split(end, spare - (not is_free))) is not None:
+                return piece, *rest
+        return None
+
+    return next(filter(None, (split(0, spare) for spare in range(strangers + 1))), None)
+
+
+def _placed(pieces: tuple[str, ...], span: Span) -> Iterator[Token]:
+    start = span.start
+    for index, piece in enumerate(pieces, 1):
+        end = span.end if index == len(pieces) else min(start + len(piece), span.end)
+        yield Token("number" if piece.isdecimal() else "word", piece, Span(span.source, start, end))
+        start = end
+
+
+def infix_binomials(tokens: list[Token], symbols: Collection[str]) -> list[Token]:
+    """`12C8`, `nCk`, `12 C 8` and `12 choose 8`, unless C or the whole word is one of `symbols`."""
+    found: list[Token] = []
+    pending = tokens[::-1]
+    while pending:
+        token = pending.pop()
+        is_free = token.kind in _NAMES and "C" not in symbols and token.text.replace("_", "") not in symbols
+        match = _COMBINATIONS.fullmatch(token.text) if is_free else None
+        before = found[-1].kind if found and not (len(found) > 1 and found[-2].kind in ("^", "_")) else ""
+        is_infix = token.span.text in ("choose", r"\text{ choose }") and before in _SIMPLE
+        if match and match["total"]:
+            found += _binomial(_token(match["total"], token), _token(match["chosen"], token))
+        elif match and before == "number" and pending[-1].kind != "^":
+            found += _binomial(found.pop(), _token(match["chosen"], token))
+        elif (is_infix and pending[-1].kind in _SIMPLE) or (
+            is_free and token.text == "C" and before == pending[-1].kind == "number"
+        ):
+            found += _binomial(found.pop(), pending.pop())
+        else:
+            found.append(token)
+    return found
+
+
+def _token(text: str, at: Token) -> Token:
+    return Token("number" if text.isdecimal() else "word", text, at.span)
+
+
+def _binomial(total: Token, chosen: Token) -> list[Token]:
+    def braced(token: Token) -> list[Token]:
+        return [Token("{", "{", token.span), token, Token("}", "}", token.span)]
+
+    return [Token("binom", "binom", total.span), *braced(total), *braced(chosen)]
+
+
+def x_as_times(tokens: list[Token]) -> list[Token]:
+    """`7.15 x 10^-8`, for where x is no variable."""
+    found: list[Token] = []
+    for token, following in zip(tokens, [*tokens[1:], tokens[-1]], strict=True):
+        match = re.fullmatch(r"[xX]([0-9]*)", token.text) if token.kind == "name" else None
+        if match and found and found[-1].kind == "number" and (match[1] or following.kind == "number"):
+            found += [Token("*", "*", token.span), *([_token(match[1], token)] if match[1] else [])]
+        else:
+            found.append(token)
+    return found
+
+
+def joined_names(tokens: list[Token], is_name: Callable[[str], bool]) -> list[Token]:
+    """`Beta-Binomial(…)`, `Inverse Gamma(…)` and `χ²(…)`, each as one name."""
+    found: list[Token] = []
+    for token in tokens:
+        for count in (5, 4, 3, 2, 1) if token.kind == "(" else ():
+            parts = found[-count:]
+            text = "".join(re.sub(r"[-^{}\s]", "", part.text) for part in parts)
+            if parts and parts[0].kind in (*_NAMES, "quoted") and text != parts[-1].text and is_name(text):
+                found[-count:] = [Token("word", text, parts[0].span.to(parts[-1].span))]
+                break
+        found.append(token)
+    return found
