@@ -55,7 +55,7 @@ _REPEATING = re.compile(
 )
 _THIN_SPACED = re.compile(r"(?<![\^_])[1-9][0-9]{0,2}(?:\\,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?")
 _THOUSANDS = re.compile(r"(?<![\^_])[1-9][0-9]{0,2}(?:(?:,|\{,\}| )[0-9]{3})+(?![0-9])(?:\.[0-9]+)?")
-_DECIMAL_COMMA = re.compile(rf"(?<![0-9],)(?<![\^_])[0-9]+,[0-9]+(?![0-9]|[.,][0-9]){_EXPONENT}")
+_DECIMAL_COMMA = re.compile(rf"(?<![0-9],)(?<![\^_0-9])[0-9]+,[0-9]+(?![0-9]|[.,][0-9]){_EXPONENT}")
 _OPEN_CALL = re.compile(r"[^\W\d]\}?(?:\\left)?\($")
 
 
@@ -67,10 +67,14 @@ def tokenize(source: str, comma: str = "separator") -> list[Token]:
 
 def comma_ways(text: str) -> list[str]:
     """The ways to read commas that could make a difference to `text`."""
-    text = text if text.isascii() else "".join(map(_fold, text))
+    text = folded(text)
     decimals = len(_DECIMAL_COMMA.findall(text))
     ways = ["separator", "decimal", "mixed"][: decimals + 1]
     return [*ways, "thousands"] if _THOUSANDS.search(text) else ways
+
+
+def folded(text: str) -> str:
+    return text if text.isascii() else "".join(map(_fold, text))
 
 
 def _fold(character: str) -> str:
@@ -92,7 +96,7 @@ def _as_fraction(whole: str, fixed: str, repeated: str) -> str:
 class _Lexer:
     def __init__(self, source: str, comma: str) -> None:
         self.source, self.comma = source, comma
-        self.text = source if source.isascii() else "".join(map(_fold, source))
+        self.text = folded(source)
         self.start = self.at = 0
 
     def span(self) -> Span:

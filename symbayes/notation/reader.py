@@ -250,7 +250,7 @@ class Reader:
                 factors[-1] = self._marked(self.component(factors[-1], [self.scalar(head.items[0])]), marks)
             elif not isinstance(head, Name):
                 factors.append(self.value(item))
-            elif head.text in functions.INVERSES and items and _is_inverse(marks):
+            elif functions.INVERSES.get(head.text) in self.functions and items and _is_inverse(marks):
                 items.insert(0, Name(item.span, functions.INVERSES[head.text], whole=True))
             elif isinstance(group, Group) and (call := self._callable(head, group, bool(marks))):
                 items.pop(0)

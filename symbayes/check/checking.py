@@ -1,0 +1,243 @@
+"""Checking one answer: read it in every plausible way, judge each reading, and see whether they agree."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property, partial
+from typing import Any
+
+import sympy as sp
+
+from symbayes.algebra.rounding import rounds_to
+from symbayes.check.claims import Claim, Statement, Table, Want, statement
+from symbayes.check.findings import LEAST_DIGITS, Finding, Fit, best, worst
+from symbayes.check.judging import Judge
+from symbayes.check.keys import Key, key_for, symbols_of
+from symbayes.check.mistakes import Mistake
+from symbayes.check.results import Check, Verdict, shown_value
+from symbayes.check.watchdog import within
+from symbayes.core import limits
+from symbayes.core.errors import IntractableError, LimitError, SymbayesError
+from symbayes.core.numbers import digits as integer_digits
+from symbayes.distributions import conventions as styles
+from symbayes.distributions.base import Distribution
+from symbayes.notation.functions import at_most_digits
+from symbayes.notation.plain import plain
+from symbayes.notation.readings import Reading, readings
+from symbayes.working.derivation import Derivation
+
+CHARACTERS = 20_000  # in one answer
+DIGITS = 100_000  # in one exact number of an answer
+SECONDS = 5  # for one answer
+_FLOAT_DIGITS = 12  # of a Python float; those beyond are noise from its arithmetic
+
+
+def check(
+    expected: Any,
+    answer: Any,
+    *,
+    digits: int | None = None,
+    exact: bool = False,
+    conventions: Mapping[str, str] | None = None,
+) -> Check:
+    """Judge `answer` against text, a SymPy object or a `Derivation`. Only a bad `expected` raises.
+
+    A rounded answer needs two significant digits, or `digits` of them; with `exact`, none is accepted.
+
+    >>> [str(check("7/12", answer).verdict) for answer in ("1 - 5/12", "58.3%", "0.6", "7/12 +")]
+    ['correct', 'rounded', 'incorrect', 'unreadable']
+    """
+    if digits is not None and (type(digits) is not int or digits < 1):
+        raise SymbayesError(f"digits must be a whole number, one or more, not {digits!r}")
+    key = key_for(expected, conventions)
+    needed = math.inf if exact else digits or (key.source and key.source.digits) or LEAST_DIGITS
+    return checked(key, answer, needed)
+
+
+def assert_answer(expected: Any, answer: Any, **options: Any) -> None:
+    """Raise `AssertionError` with the student's feedback unless `check` accepts the answer."""
+    __tracebackhide__ = True
+    if not (found := check(expected, answer, **options)):
+        raise AssertionError(found.hint)
+
+
+def checked(key: Key, answer: Any, digits: float) -> Check:
+    text = answer if isinstance(answer, str) else ""
+    try:
+        text = _as_text(answer)
+        limits.at_most(len(text), CHARACTERS, "an answer may have at most {} characters")
+        if not text.strip():
+            raise SymbayesError("there is no answer")
+        return _limited(key, partial(_settled, key, text, digits))
+    except (LimitError, IntractableError) as error:
+        return Check(Verdict.UNDECIDED, Finding(Fit.UNSURE, reason=error.cause))
+    except SymbayesError as error:
+        place = replace(error.place, text=text) if len(error.place.text or "") == len(text) > 0 else error.place
+        return Check(Verdict.UNREADABLE, Finding(Fit.UNSURE, reason=error.cause + place.excerpt()), column=place.column)
+
+
+def _limited(key: Key, work: Any) -> Any:
+    """No answer may crash a grading run, so whatever SymPy raises on a strange one is a limit too."""
+    try:
+        with styles.following(key.conventions), at_most_digits(DIGITS):
+            return within(SECONDS, work)
+    except SymbayesError:
+        raise
+    except Exception as error:
+        raise IntractableError(f"this could not be evaluated ({type(error).__name__})") from error
+
+
+def _as_text(answer: Any) -> str:
+    """A value from Python is checked as it would be written."""
+    answer = answer.result if isinstance(answer, Derivation) else answer
+    answer = answer.tolist() if hasattr(answer, "tolist") else answer
+    if answer is None or answer is ...:
+        return ""
+    if isinstance(answer, float | sp.Float):
+        written = Decimal(str(answer)).normalize()
+        is_long = written.is_finite() and len(written.as_tuple().digits) > _FLOAT_DIGITS
+        return f"{written:.{_FLOAT_DIGITS - 1}e}" if is_long else str(answer if type(answer) is float else written)
+    if isinstance(answer, list | tuple):
+        return f"[{', '.join(map(_as_text, answer))}]"
+    if isinstance(answer, Mapping):
+        return ", ".join(f"{label}: {_as_text(value)}" for label, value in answer.items())
+    if isinstance(answer, Distribution) and answer.topic and answer.parameters:
+        return f"{answer.title()}({', '.join(f'{p.name} = {plain(v)}' for p, v in zip(answer.parameters, answer.args, strict=True))})"
+    if isinstance(answer, sp.Basic) or hasattr(answer, "notation"):
+        return plain(answer)
+    return integer_digits(answer) if type(answer) is int else str(answer)
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    """One reading of an answer."""
+
+    key: Key
+    statement: Statement
+    digits: float
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        """A member in symbols that the key lacks is a general formula on the way, if another has none."""
+        return [claim for claim in self.statement.claims if not self.strangers(claim)] or [self.statement.claims[-1]]
+
+    def strangers(self, claim: Claim) -> set[Any]:
+        found = symbols_of(claim.value) - self.key.symbols
+        is_density = self.key.want is Want.LAW and isinstance(claim.value, sp.Expr) and len(found) == 1
+        return set() if is_density or (claim.is_proportional and self.key.want is not Want.NUMBER) else found
+
+    def judged(self, claim: Claim, expected: Any, digits: float | None = None) -> Finding:
+        return Judge(self.key, self.statement, claim, digits or self.digits).fit(expected)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return [self.judged(claim, self.key.value) for claim in self.claims]
+
+    @cached_property
+    def finding(self) -> Finding:
+        """Every member must agree. A decimal beside the exact value may be coarse."""
+        surest = best(self.findings)
+        pairs = zip(self.claims, self.findings, strict=True)
+        others = worst(found for claim, found in pairs if not self.is_excused(claim, found, surest))
+        if others.fit > surest.fit and surest.is_match:
+            return replace(others, reason=others.reason or "one member of the chain is right, but another is not")
+        return others if others.fit > surest.fit else surest
+
+    def is_excused(self, claim: Claim, found: Finding, surest: Finding) -> bool:
+        if found.fit in (Fit.EQUAL, Fit.ROUNDED, Fit.COARSE):
+            return True
+        is_from_decimals = any(not size.is_Integer for size in claim.decimals) and claim is not self.claims[-1]
+        last = self.claims[-1]
+        written = last.decimals.get(last.value) if isinstance(last.value, sp.Rational) else None
+        return bool(  # arithmetic on rounded inputs, which gives the digits that follow it
+            is_from_decimals
+            and written
+            and self.findings[-1].fit is Fit.ROUNDED
+            and isinstance(claim.value, sp.Expr)
+            and claim.value.is_number
+            and claim.value not in claim.decimals
+            and rounds_to(claim.value, written)
+        )
+
+    @property
+    def implausibility(self) -> tuple[bool, int]:
+        """`0,5` is no pair where a number is expected, and `C(5,2)` is no unknown C times 5.2."""
+        is_unlike = any(found.fit is Fit.UNLIKE for found in self.findings)
+        return is_unlike, max(len(symbols_of(claim.value) - self.key.symbols) for claim in self.statement.claims)
+
+
+def _attempt(key: Key, text: str, digits: float, reading: Reading) -> _Attempt:
+    return _Attempt(key, statement(text, key.vocabulary, key.want, reading), digits)
+
+
+def _settled(key: Key, text: str, digits: float) -> Check:
+    outcomes = list(readings(partial(_attempt, key, text, digits)))
+    errors = [outcome.error for outcome in outcomes if outcome.error]
+    read = [(outcome.value, outcome.reading) for outcome in outcomes if outcome.value]
+    if limit := next((error for error in errors if isinstance(error, LimitError)), None):
+        raise limit
+    least = min((attempt.implausibility for attempt, _ in read), default=None) if len(outcomes) > 1 else None
+    if not read or (outcomes[0].error and least and any(least) and not read[0][0].finding.is_match):
+        raise errors[0]
+    plausible = [pair for pair in read if least is None or pair[0].implausibility == least]
+    first, reading = plausible[0]
+    for other, another in plausible[1:]:
+        verdicts = {Verdict.of(first.finding.fit), Verdict.of(other.finding.fit)}
+        if len(verdicts) > 1 and not all(verdict.is_accepted for verdict in verdicts):
+            return Check(Verdict.UNDECIDED, Finding(Fit.UNSURE, reason=_doubt((first, reading), (other, another))))
+    return _result(first)
+
+
+def _doubt(*rivals: tuple[_Attempt, Reading]) -> str:
+    (_, one), (_, other) = rivals
+    topic = next(topic for topic in one.chosen if other.chosen.get(topic, one.chosen[topic]) != one.chosen[topic])
+    ways = (f"{shown_value(attempt.claims[-1].value)} if {reading.describe(topic)}" for attempt, reading in rivals)
+    return f"this is {', and '.join(ways)}"
+
+
+def _result(attempt: _Attempt) -> Check:
+    verdict, claims = Verdict.of(attempt.finding.fit), attempt.claims
+    is_open = verdict in (Verdict.INCORRECT, Verdict.ROUNDED)
+    return Check(
+        verdict,
+        attempt.finding,
+        tuple(claim.value for claim in claims),
+        claims[-1].is_proportional,
+        claims[-1].is_unevaluated,
+        tuple(symbol for symbol in attempt.key.assumed_positive if symbol.is_positive),
+        diagnose=partial(_mistakes, attempt) if is_open else tuple,
+    )
+
+
+def _mistakes(attempt: _Attempt) -> tuple[Mistake, ...]:
+    from symbayes.check.rederiving import wrong_results
+
+    wrong = wrong_results(attempt.key)
+    found = [Mistake.TOO_FEW_DIGITS] * (attempt.finding.fit is Fit.COARSE)
+    try:
+        found += _limited(attempt.key, partial(_matching, attempt, wrong))
+    except SymbayesError:
+        pass
+    return tuple(dict.fromkeys(found))
+
+
+def _matching(attempt: _Attempt, wrong: list[tuple[Mistake, Any]]) -> list[Mistake]:
+    """The mistakes whose result the answer is, exactly or else rounded."""
+    claim, key = attempt.claims[-1], attempt.key
+    if attempt.findings[-1].is_match and not attempt.finding.is_match:
+        return []
+    is_density = isinstance(key.value, Distribution) and isinstance(claim.value, sp.Expr) and not claim.value.is_Matrix
+    found = []
+    for mistake, result in wrong:
+        judged = claim
+        if is_density and isinstance(result, sp.Expr):  # a likelihood, or prior × likelihood, as a formula
+            own, theirs = (symbols_of(side) - key.symbols for side in (claim.value, result))
+            judged = replace(claim, value=claim.value.xreplace(dict(zip(own, theirs, strict=False))))
+        if attempt.judged(judged, result, LEAST_DIGITS).is_match:
+            found.append(mistake)
+    is_weights = is_density or (key.want is Want.LAW and isinstance(claim.value, Table | sp.MatrixBase))
+    if is_weights and not attempt.finding.is_match:
+        if attempt.judged(replace(claim, is_proportional=True), key.value).fit is Fit.EQUAL:
+            found.insert(0, Mistake.NOT_NORMALISED)
+    return found

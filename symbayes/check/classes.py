@@ -1,0 +1,107 @@
+"""Boundaries, which are equal up to a factor, and discriminants, which are equal up to common terms."""
+
+from dataclasses import replace
+from functools import lru_cache
+from itertools import combinations, permutations
+from typing import Any
+
+import sympy as sp
+
+from symbayes.algebra.equality import compare, proportional
+from symbayes.algebra.polynomials import ONE, linear, separate
+from symbayes.check.claims import Equation
+from symbayes.check.findings import Finding, Fit, Scalars, best, finding_of, unlike, worst
+from symbayes.check.keys import Key
+from symbayes.derive.classes.asking import ClassQuestion
+from symbayes.derive.classes.boundary import Boundary
+from symbayes.derive.classes.choice import Choice, choice_in
+
+_MOST_POINTS = 5
+_MOST_CONSTANTS = 8
+
+
+def boundary_fit(expected: Boundary, given: Any, scalars: Scalars) -> Finding:
+    points = _points(given, expected)
+    if points is not None and expected.points:
+        if len(points) != len(expected.points) or len(points) > _MOST_POINTS:
+            return replace(unlike("it has another number of points"), fit=Fit.DIFFERENT)
+        orders = permutations(points)
+        return best(worst(map(scalars.compare, expected.points, order)) for order in orders)
+    sides = given.args if isinstance(given, Equation) else (given, sp.S.Zero)
+    sides = [side[0] if getattr(side, "shape", None) == (1, 1) else side for side in sides]
+    if not all(isinstance(side, sp.Expr) and not side.is_Matrix for side in sides):
+        return unlike("an equation is expected")
+    forms = [sides[0] - sides[1]]
+    if all(side.has(sp.exp) and side.is_positive for side in sides):  # prior × density, for each class
+        forms.append(sp.log(sides[0]) - sp.log(sides[1]))
+    return best(_same_zeros(expected, form, scalars) for form in forms)
+
+
+def _points(given: Any, expected: Boundary) -> list[Any] | None:
+    """The values in `3/2`, `x = 3/2`, `2x = 3` or `x = 1 or x = 2`."""
+    points = []
+    for item in given if isinstance(given, sp.Tuple | sp.MatrixBase) else [given]:
+        if isinstance(item, Equation) and not any(side.is_Matrix for side in item.args):
+            line = linear(item.args[0] - item.args[1], expected.features[0])
+            item = line and -line[0] / line[1]
+        if not isinstance(item, sp.Expr) or item.has(*expected.features):
+            return None
+        points.append(item)
+    return points
+
+
+def _same_zeros(expected: Boundary, function: Any, scalars: Scalars) -> Finding:
+    x = list(expected.features)
+    comparison = proportional(function, expected.function, x, scalars.facts)
+    found = finding_of(replace(comparison, detail="ratio") if comparison.witness else comparison)
+    if found.fit is Fit.EQUAL or not scalars.has_points:
+        return found
+    wanted, parts = separate(expected.function, x), separate(function, x)
+    if wanted.keys() != parts.keys():
+        return found
+    scales = [ONE, -ONE, *(parts[feature] / wanted[feature] for feature in wanted)]
+    rounded = best(
+        worst(scalars.compare(scale * wanted[feature], parts[feature], may_be_whole=False) for feature in wanted)
+        for scale in scales
+    )
+    return replace(rounded, comparison=found.comparison) if rounded.fit < Fit.DIFFERENT else found
+
+
+@lru_cache(maxsize=64)
+def common_terms(key: Key) -> tuple[Any, ...]:
+    """For a discriminant, the terms of log prior + log density that every class has. They may be kept or dropped."""
+    question = key.source and key.source.question
+    if not (key.source and isinstance(question, ClassQuestion) and question.name == "discriminant"):
+        return ()
+    c, label, features, *losses = question.arguments
+    choice = choice_in(key.source.posterior.state, c, features, losses[0] if losses else None)
+    if not choice.weights:
+        return ()
+    terms = [_terms(choice, k) for k in range(len(choice.labels))]
+    shared = [term for term in terms[choice.index(label)] if all(term in own for own in terms)]
+    in_x = sp.Add(*(feature * c for feature, c in shared if feature is not ONE))
+    return (in_x, *[c for feature, c in shared if feature is ONE and c != 0][:_MOST_CONSTANTS])
+
+
+def _terms(choice: Choice, k: int) -> list[tuple[Any, Any]]:
+    candidate = choice.rule.candidates[k]
+    constant = [(ONE, -len(choice.symbols) * sp.log(2 * sp.pi) / 2)] if choice.gaussians else []
+    return [*candidate.law.log_density(choice.symbols), (ONE, sp.log(candidate.weight)), *constant]
+
+
+def discriminant_fit(expected: Any, given: Any, common: tuple[Any, ...], scalars: Scalars) -> Finding:
+    """`common` has the shared terms in the features as one sum, and then each shared constant."""
+    if expected.is_Piecewise and not given.has(sp.Piecewise):
+        expected, support = expected.args[0].args
+        scalars = replace(scalars, facts=(*scalars.facts, support))
+    in_x, *constants = common
+    written = separate(given, in_x.free_symbols) if in_x != 0 else {}
+    kept = sp.Add(*(c * f for f, c in separate(in_x, in_x.free_symbols).items() if f in written))
+    found = scalars.compare(expected, given)
+    for extra in dict.fromkeys([sp.S.Zero, in_x, kept]):
+        for size in range(len(constants) + 1):
+            for chosen in combinations(constants, size):
+                if found.fit is Fit.EQUAL:
+                    return found
+                found = best([found, scalars.compare(expected + extra + sp.Add(*chosen), given)])
+    return found

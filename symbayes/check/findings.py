@@ -1,0 +1,149 @@
+"""What comparing one value with another can find, once rounding is taken into account."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Context, Decimal
+from enum import IntEnum
+from typing import Any
+
+import sympy as sp
+
+from symbayes.algebra.equality import PROVED, Comparison, Grounds, compare
+from symbayes.algebra.polynomials import separate
+from symbayes.algebra.rounding import last_place, rounds_to, significant_digits
+from symbayes.core.errors import LimitError
+
+LEAST_DIGITS = 2
+_FLOAT_DIGITS = 14  # that a double-precision calculation can be trusted for
+
+
+class Fit(IntEnum):
+    """From best to worst; several parts fit as well as the worst of them."""
+
+    EQUAL = 0
+    ROUNDED = 1
+    UNSURE = 2
+    COARSE = 3
+    DIFFERENT = 4
+    UNLIKE = 5  # another kind of thing
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`comparison` has the expected value on its left. `reason` is safe to show to a student."""
+
+    fit: Fit
+    comparison: Comparison = PROVED
+    reason: str = ""
+
+    @property
+    def is_match(self) -> bool:
+        return self.fit <= Fit.ROUNDED
+
+
+def finding_of(comparison: Comparison) -> Finding:
+    if comparison.equal is None:
+        return Finding(Fit.UNSURE, comparison, comparison.detail)
+    if comparison.grounds is Grounds.FORM:
+        return Finding(Fit.DIFFERENT, comparison, comparison.detail)
+    return Finding(Fit.EQUAL if comparison.equal else Fit.DIFFERENT, comparison)
+
+
+def unlike(reason: str) -> Finding:
+    return Finding(Fit.UNLIKE, Comparison(False, Grounds.FORM, reason), reason)
+
+
+def worst(findings: Iterable[Finding]) -> Finding:
+    found = Finding(Fit.EQUAL)
+    for finding in findings:
+        if finding.fit >= Fit.DIFFERENT:
+            return finding
+        if (finding.fit, finding.comparison.grounds != Grounds.PROVED) > (found.fit, False):
+            found = finding
+    return found
+
+
+def best(findings: Iterable[Finding]) -> Finding:
+    return min(findings, key=lambda finding: finding.fit)
+
+
+@dataclass(frozen=True)
+class Scalars:
+    """Compares numbers and formulas. `given` and `expected` have the decimals that each side wrote."""
+
+    facts: tuple[Any, ...]
+    given: Mapping[Any, Decimal]
+    expected: Mapping[Any, Decimal]
+    digits: float = LEAST_DIGITS
+
+    def compare(self, expected: Any, given: Any, may_be_whole: bool = True) -> Finding:
+        """With `may_be_whole`, 12 can be a rounding of 12.3; a parameter or a coefficient needs its point."""
+        found = finding_of(compare(expected, given, self.facts))
+        if found.fit is Fit.EQUAL or not all(isinstance(side, sp.Expr) for side in (expected, given)):
+            return found
+        if expected.is_number and given.is_number:
+            return self._numbers(expected, given, may_be_whole, found)
+        return self._coefficients(expected, given, found) if self.has_points else found
+
+    @property
+    def has_points(self) -> bool:
+        return any(_has_point(written) for written in (*self.given.values(), *self.expected.values()))
+
+    def _numbers(self, expected: Any, given: Any, may_be_whole: bool, found: Finding) -> Finding:
+        written = _as_written(given, self.given)
+        if written is not None and (may_be_whole or _has_point(written)):
+            fit, reason = self._rounding(expected, written)
+            if fit is not Fit.DIFFERENT:
+                return Finding(fit, found.comparison, reason)
+        key = _as_written(expected, self.expected)
+        if key is not None and significant_digits(key) >= LEAST_DIGITS and rounds_to(given, key):
+            reason = "the expected answer is a decimal, and this rounds to it but is not equal to it"
+            return Finding(Fit.UNSURE, found.comparison, reason)
+        return found
+
+    def _rounding(self, value: Any, written: Decimal) -> tuple[Fit, str]:
+        holds, shown = rounds_to(value, written), significant_digits(written)
+        if holds is None:
+            return Fit.UNSURE, "the value could not be found precisely enough to check these digits"
+        if not holds:
+            if shown > _FLOAT_DIGITS and rounds_to(value, Context(_FLOAT_DIGITS).plus(written)) and _is_float(written):
+                return Fit.UNSURE, "only the last digits are off, as they would be from floating point"
+            return Fit.DIFFERENT, ""
+        if not written:
+            is_nearest = rounds_to(2 * value / last_place(written), Decimal(0))
+            return (Fit.COARSE, "it is rounded to 0") if is_nearest else (Fit.DIFFERENT, "")
+        if written == 1 and rounds_to(value, Decimal(0)):
+            return Fit.COARSE, "it is rounded to 1"
+        if shown < self.digits:
+            needed = "the exact value is" if self.digits == float("inf") else f"{self.digits} significant digits are"
+            return Fit.COARSE, f"{needed} needed"
+        return Fit.ROUNDED, f"it is right to the {shown} significant digits shown"
+
+    def _coefficients(self, expected: Any, given: Any, found: Finding) -> Finding:
+        """0.399 exp(−x²/2) has a rounded coefficient, as 0.399 is a rounded number."""
+        symbols = expected.free_symbols | given.free_symbols
+        try:
+            wanted, parts = separate(expected, symbols), separate(given, symbols)
+        except LimitError:
+            return found
+        if wanted.keys() != parts.keys():
+            (number, rest), (other, others) = (side.as_independent(*symbols, as_Add=False) for side in (expected, given))
+            if not compare(rest, others, self.facts).equal:
+                return found
+            wanted, parts = {rest: number}, {rest: other}
+        rounded = worst(self.compare(wanted[part], parts[part], may_be_whole=False) for part in wanted)
+        is_near = Fit.EQUAL < rounded.fit < Fit.DIFFERENT
+        return Finding(rounded.fit, found.comparison, rounded.reason) if is_near else found
+
+
+def _as_written(value: Any, decimals: Mapping[Any, Decimal]) -> Decimal | None:
+    written = decimals.get(abs(value)) if value.is_Rational else None
+    return written.copy_negate() if written is not None and value < 0 else written
+
+
+def _has_point(written: Decimal) -> bool:
+    return int(written.as_tuple().exponent) < 0
+
+
+def _is_float(written: Decimal) -> bool:
+    return Decimal(repr(float(written))) == written

@@ -1,0 +1,205 @@
+"""Whether a claim fits an expected value, for each kind of value."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import sympy as sp
+
+from symbayes.algebra.equality import compare, proportional
+from symbayes.check.claims import Claim, Statement, Table
+from symbayes.check.classes import boundary_fit, common_terms, discriminant_fit
+from symbayes.check.findings import Finding, Fit, Scalars, best, finding_of, unlike, worst
+from symbayes.check.keys import Key, symbols_of
+from symbayes.check.vocabulary import key_of
+from symbayes.core.labels import Label
+from symbayes.derive.classes.boundary import Boundary
+from symbayes.distributions.base import Distribution
+from symbayes.distributions.equality import density_on, listed_values, same_law
+from symbayes.distributions.exponential.family import ExponentialFamily
+from symbayes.distributions.finite import Finite
+from symbayes.distributions.univariate import Univariate
+from symbayes.notation.unicode import pretty
+
+
+class Judge:
+    """Compares one claim of a statement with the key's value, or with what a mistake would make of that."""
+
+    def __init__(self, key: Key, statement: Statement, claim: Claim, digits: float) -> None:
+        self.key, self.statement, self.claim = key, statement, claim
+        self.scalars = Scalars(key.facts, claim.decimals, key.decimals, digits)
+
+    def fit(self, expected: Any) -> Finding:
+        given = self.claim.value
+        if isinstance(expected, Label) or isinstance(given, Label):
+            return finding_of(compare(expected, given))
+        if isinstance(expected, Boundary):
+            return boundary_fit(expected, given, self.scalars)
+        if isinstance(expected, ExponentialFamily):
+            return self.family(expected, given)
+        if isinstance(expected, Table):
+            return self.table(expected, given)
+        if isinstance(expected, Distribution):
+            return self.law(expected, given)
+        if expected.is_Matrix:
+            return self.entries(expected, given)
+        if isinstance(given, Univariate) and len(own := self.key.symbols - given.free_symbols) == 1:
+            return _swapped(self.density(given, expected, *own, self.key.is_proportional))
+        if not isinstance(given, sp.Expr) or (given.is_Matrix and len(given) > 1):
+            return unlike(f"{'a formula' if expected.free_symbols else 'a number'} is expected")
+        return self.formula(expected, given[0] if given.is_Matrix else given)
+
+    def formula(self, expected: Any, given: Any) -> Finding:
+        if (self.claim.is_proportional or self.key.is_proportional) and expected.free_symbols:
+            return self.up_to_a_factor(expected, given)
+        if terms := common_terms(self.key):
+            return discriminant_fit(expected, given, terms, self.scalars)
+        return self.scalars.compare(expected, given)
+
+    def up_to_a_factor(self, expected: Any, given: Any) -> Finding:
+        """The factor is free of the parameter. If nothing says which that is, every choice must agree."""
+        symbols = sorted(symbols_of(expected), key=str)
+        for name in (self.key.variable, self.statement.variable, "theta"):
+            if named := [symbol for symbol in symbols if key_of(symbol.name) == name]:
+                return self.kernel(expected, given, named, self.key.facts)
+        if (strict := self.kernel(expected, given, symbols, self.key.facts)).fit is Fit.EQUAL or len(symbols) == 1:
+            return strict
+        if any(self.kernel(expected, given, [symbol], self.key.facts).fit is Fit.EQUAL for symbol in symbols):
+            return Finding(Fit.UNSURE, reason="that depends on which symbol is the parameter; write p(θ | x) ∝ …")
+        return strict
+
+    def kernel(self, expected: Any, given: Any, symbols: list[Any], facts: Any) -> Finding:
+        comparison = proportional(given, expected, symbols, facts)
+        return finding_of(replace(comparison, detail="ratio") if comparison.witness else comparison)
+
+    def entries(self, expected: Any, given: Any) -> Finding:
+        values = list(given.values()) if isinstance(given, Table) else given.flat() if given.is_Matrix else [given]
+        shape = given.shape if getattr(given, "is_Matrix", False) else (len(values), 1)
+        if sorted(shape) != sorted(expected.shape) or (1 not in shape and shape != expected.shape):
+            sizes = " × ".join(str(size) for size in expected.shape if size > 1)
+            return unlike(f"{sizes or 1} entries are expected")
+        if not all(isinstance(value, sp.Expr) and not value.is_Matrix for value in values):
+            return unlike("each entry should be a number")
+        pairs = zip(expected.flat(), self.scaled(values, sum(expected)), strict=True)
+        return worst(_about(self.scalars.compare(a, b), f"entry {i}") for i, (a, b) in enumerate(pairs, 1))
+
+    def scaled(self, values: list[Any], total: Any) -> list[Any]:
+        """After ∝, weights are brought to the expected total."""
+        is_scaled = (self.claim.is_proportional or self.key.is_proportional) and sum(values) != 0
+        return [value * total / sum(values) for value in values] if is_scaled and total != 0 else values
+
+    def table(self, expected: Table, given: Any) -> Finding:
+        if isinstance(given, Univariate) and (values := listed_values(given)):
+            given = Table({value: given.pdf(value) for value in values})
+        if not isinstance(given, Table):
+            return self.entries(sp.ImmutableMatrix(list(expected.values())), given)
+        weights = list(given.values())
+        if not all(isinstance(weight, sp.Expr) and not weight.is_Matrix for weight in weights):
+            return unlike("each entry should be a number")
+        total = sum(expected.values())
+        if total == 1 and all(weight.is_Integer and weight >= 0 for weight in weights) and sum(weights):
+            weights = [weight / sum(weights) for weight in weights]
+        shares = dict(zip(given, self.scaled(weights, total), strict=True))
+        if strangers := [label for label in shares if label not in expected and isinstance(label, Label)]:
+            return replace(unlike(f"'{strangers[0]}' is not one of the labels"), fit=Fit.DIFFERENT)
+        return worst(
+            _about(self.scalars.compare(expected.get(v, sp.S.Zero), shares.get(v, sp.S.Zero)), f"the entry for {v}")
+            for v in {**expected, **shares}
+        )
+
+    def law(self, expected: Any, given: Any) -> Finding:
+        if isinstance(given, Distribution):
+            return self.named_law(expected, given)
+        if isinstance(given, Table) or (given.is_Matrix and isinstance(expected, Univariate)):
+            values = listed_values(expected) if isinstance(expected, Univariate) else []
+            masses = Table({value: expected.pdf(value) for value in values})
+            return self.table(masses, given) if values else unlike("a distribution is expected, by its name")
+        if not isinstance(given, sp.Expr) or given.is_Matrix or getattr(expected, "has_labels", False):
+            return unlike("a distribution is expected")
+        own = sorted(symbols_of(given) - expected.free_symbols, key=lambda symbol: key_of(symbol.name))
+        own = [s for s in own if key_of(s.name) == self.key.variable] or own
+        if not isinstance(expected, Univariate):
+            return self.joint_density(expected, given, own)
+        if len(own) > 1 and not self.claim.is_proportional:
+            return unlike(f"a density has one variable, and this has {', '.join(map(pretty, own))}")
+        own = [s for s in own if key_of(s.name) == self.statement.variable] or own
+        found = self.density(expected, given, own[0] if own else sp.Symbol("x"), self.claim.is_proportional)
+        return found if own or found.fit < Fit.DIFFERENT else unlike("a distribution is expected")
+
+    def named_law(self, expected: Any, given: Any) -> Finding:
+        is_alike = type(expected) is type(given) and bool(expected.parameters)
+        found = finding_of(same_law(expected, given, self.key.facts))
+        if found.fit is Fit.EQUAL or not (is_alike and self.scalars.has_points):
+            return found
+        rounded = worst(
+            best(self.parameter(*pair) for pair in _forms(parameter, wanted, value))
+            for parameter, wanted, value in zip(expected.parameters, expected.args, given.args, strict=True)
+        )
+        return replace(rounded, comparison=found.comparison) if rounded.fit < Fit.DIFFERENT else found
+
+    def parameter(self, expected: Any, given: Any) -> Finding:
+        if expected.is_Matrix:
+            return self.entries(expected, given)
+        return self.scalars.compare(expected, given, may_be_whole=False)
+
+    def density(self, law: Any, formula: Any, variable: Any, is_kernel: bool) -> Finding:
+        """A formula is the density if the two agree on the support."""
+        if isinstance(law, Finite):
+            masses = Table({value: formula.subs(variable, value) for value in law.table})
+            return self.table(Table(law.table), masses)
+        x = sp.Dummy(variable.name, **law.variable().assumptions0)
+        inside = [condition._replace(strict=not law.discrete) for condition in law.region(x)]
+        stated = self.statement.support
+        if stated and not (ends := finding_of(compare(law.support(), stated, self.key.facts))).is_match:
+            return _about(ends, "the support")
+        density, formula = density_on(law, x, inside), formula.xreplace({variable: x})
+        facts = (*self.key.facts, *inside)
+        if is_kernel:
+            return self.kernel(density, formula, [x], facts)
+        return _about(replace(self.scalars, facts=facts).compare(density, formula), "the density")
+
+    def joint_density(self, law: Any, formula: Any, own: list[Any]) -> Finding:
+        if law.shape != (len(own), 1):
+            return unlike("a distribution is expected")
+        x = law.unknown("x")
+        density, formula = law.density(x), formula.xreplace(dict(zip(own, x, strict=True)))
+        facts = (*self.key.facts, *(c for c in law.region(x) if c.expr.is_Symbol))
+        if self.claim.is_proportional:
+            return self.kernel(density, formula, list(x), facts)
+        return replace(self.scalars, facts=facts).compare(density, formula)
+
+    def family(self, expected: ExponentialFamily, given: Any) -> Finding:
+        """Any f, φ and g will do, if they keep to their own variables and rebuild the density."""
+        if not isinstance(given, Table) or set(given) != {"f", "phi", "g"}:
+            return unlike("three parts are expected: f = …, phi = (…), g = (…)")
+        f, phi, g = (sp.Matrix([given[name]]).flat() for name in ("f", "phi", "g"))
+        if len(f) != 1 or len(phi) != len(g):
+            return unlike("f is one formula, and φ and g have the same length")
+        if any(part.has(*expected.draw.symbols) for part in phi) or any(
+            part.has(*expected.space.symbols) for part in (*f, *g)
+        ):
+            return replace(unlike("φ may hold only the parameter, and f and g only the draw"), fit=Fit.DIFFERENT)
+        rebuilt = f[0] * sp.exp(sp.Add(*(a * b for a, b in zip(phi, g, strict=True))))
+        return _about(finding_of(compare(expected.density, rebuilt, self.key.facts)), "the density")
+
+
+def _forms(parameter: Any, expected: Any, given: Any) -> Iterator[tuple[Any, Any]]:
+    """A variance may have been written, and so rounded, as a standard deviation."""
+    yield expected, given
+    if not expected.is_Matrix:
+        for write in {alternative.write for alternative in parameter.alternatives.values()}:
+            yield write(expected), write(given)
+
+
+def _about(finding: Finding, subject: str) -> Finding:
+    if finding.comparison.witness is None:
+        return finding
+    return replace(finding, comparison=replace(finding.comparison, detail=subject))
+
+
+def _swapped(finding: Finding) -> Finding:
+    witness = finding.comparison.witness
+    if witness is None or finding.comparison.detail == "ratio":
+        return finding
+    turned = replace(witness, left=witness.right, right=witness.left)
+    return replace(finding, comparison=replace(finding.comparison, witness=turned))

@@ -1,0 +1,233 @@
+"""The expected answer, with all that it settles: its symbols, where they range, and its conventions."""
+
+import re
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from functools import cached_property, lru_cache
+from numbers import Integral, Real
+from typing import Any
+
+import sympy as sp
+
+from symbayes.algebra.equality import compare
+from symbayes.algebra.signs import Inequality
+from symbayes.check.claims import Claim, Equation, Table, Want, statement
+from symbayes.check.vocabulary import Vocabulary, key_of
+from symbayes.check.wrappers import unwrapped
+from symbayes.core.errors import Place, SymbayesError, located
+from symbayes.core.labels import Label
+from symbayes.core.numbers import exact, from_decimal
+from symbayes.derive.classes.boundary import Boundary
+from symbayes.derive.draws import NextDraw
+from symbayes.derive.source import Source
+from symbayes.derive.statements import owner
+from symbayes.distributions import conventions as styles
+from symbayes.distributions.base import Distribution
+from symbayes.distributions.exponential.family import ExponentialFamily
+from symbayes.distributions.finite import Finite
+from symbayes.notation.names import split_name
+from symbayes.notation.reader import name_key
+from symbayes.notation.readings import Reading
+from symbayes.working.derivation import Derivation
+
+_COORDINATE = re.compile(r"[xyz]_?\d*")
+_WORD = re.compile(r"(?:\\text\{)?([^\W\d_]{3,}\d*(?: [^\W\d_]{2,})*)\}?")
+
+
+@dataclass(frozen=True, eq=False)
+class Key:
+    """`decimals` has the numbers that the key itself gave as decimals, and so may have rounded."""
+
+    value: Any
+    source: Source | None = None
+    facts: tuple[Any, ...] = ()
+    conventions: styles.Conventions = field(default_factory=lambda: styles.DEFAULTS)
+    decimals: dict[Any, Decimal] = field(default_factory=dict)
+    is_proportional: bool = False
+    variable: str | None = None  # that a density or a kernel is a function of
+    assumed_positive: tuple[Any, ...] = ()
+
+    @cached_property
+    def symbols(self) -> set[Any]:
+        return symbols_of(self.value)
+
+    @cached_property
+    def want(self) -> Want:
+        for kinds, want in (
+            (Label, Want.LABEL),
+            (Distribution | Table | ExponentialFamily, Want.LAW),
+            (Boundary, Want.BOUNDARY),
+        ):
+            if isinstance(self.value, kinds):
+                return want
+        return Want.FORMULA if self.symbols else Want.NUMBER
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        own = {key_of(symbol.name): symbol for symbol in self.symbols}
+        labels = self.value.atoms(Label) if isinstance(self.value, sp.Basic) else self._table_labels()
+        known, named = self._from_the_problem()
+        sample, means = _sample_in(self.value)
+        return Vocabulary(
+            {**known, **means, **own},
+            {**named, **{name_key(label.name): label for label in labels}},
+            sample,
+            isinstance(self.value, sp.MatrixBase | sp.Tuple | Table | Boundary) or self.want is Want.LAW,
+        )
+
+    def _table_labels(self) -> list[Any]:
+        return [key for key in self.value if isinstance(key, Label)] if isinstance(self.value, Table) else []
+
+    def _from_the_problem(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Its constants, with their values where it gives them, and its labels."""
+        if self.source is None:
+            return {}, {}
+        state = self.source.posterior.state
+        inputs = {s for variable in state.variables.values() for s in variable.inputs}
+        constants = {key_of(s.name): s for s in inputs if owner(s) not in state.variables}
+        long_names = {key_of(v.name): v.symbol for v in state.variables.values() if not split_name(v.name)}
+        values = {key_of(s.name): value for s, value in state.known.items() if not isinstance(value, Label)}
+        if self.want is Want.LAW and not isinstance(self.value, Finite):
+            values.pop(self.variable or "", None)
+        return {**constants, **long_names, **values}, self.source.posterior.model.reader.labels
+
+
+def symbols_of(value: Any) -> set[Any]:
+    if isinstance(value, ExponentialFamily):
+        return symbols_of(value.density)
+    if isinstance(value, Table):
+        return set().union(*map(symbols_of, value.values()))
+    if isinstance(value, Boundary):
+        return symbols_of(value.function) | set(value.features)
+    bases = {part.base.label for part in value.atoms(sp.Indexed)} if value.has(sp.Indexed) else set()
+    return {symbol for symbol in value.free_symbols if isinstance(symbol, sp.Symbol)} - bases
+
+
+def _sample_in(value: Any) -> tuple[tuple[Any, Any] | None, dict[str, Any]]:
+    """If `value` has a sum over x₁, …, xₙ: its limits, and what x̄ then means."""
+    totals = value.atoms(sp.Sum, sp.Product) if isinstance(value, sp.Basic) else ()
+    for total in sorted(totals, key=sp.default_sort_key):
+        index, low, high = total.limits[0]
+        if draws := total.atoms(sp.Indexed):
+            means = {f"{x.base.name}bar": sp.Sum(x, (index, low, high)) / (high - low + 1) for x in draws}
+            return (low, high), means
+    return None, {}
+
+
+def key_for(expected: Any, conventions: styles.Conventions | None = None) -> Key:
+    """From text, a number, a SymPy object, a distribution or a `Derivation`."""
+    if isinstance(expected, Key):
+        return expected
+    if isinstance(expected, Derivation):
+        return _from_derivation(expected)
+    style = styles.checked(conventions) if conventions else getattr(expected, "_conventions", styles.DEFAULTS)
+    if isinstance(expected, Real | Decimal) and not isinstance(expected, sp.Basic | Integral):
+        expected = str(expected)
+    if isinstance(expected, str):
+        with located(Place(part="the expected answer")), styles.following(style):
+            return _from_text(expected, tuple(style.items()))
+    value = _as_value(expected)
+    bare = {s: sp.Symbol(s.name, positive=True) for s in symbols_of(value) if s.is_real is None}
+    if not isinstance(value, sp.Basic):
+        return Key(value, conventions=style)
+    written = [Decimal(str(number)).normalize() for number in _floats_in(expected)]
+    decimals = {from_decimal(abs(number)): abs(number) for number in written}
+    return Key(value.xreplace(bare), None, (), style, decimals, assumed_positive=tuple(bare.values()))
+
+
+def _floats_in(expected: Any) -> set[Any]:
+    if isinstance(expected, list | tuple):
+        return set().union(*map(_floats_in, expected))
+    return expected.atoms(sp.Float) if isinstance(expected, sp.Basic) else {expected} if type(expected) is float else set()
+
+
+def _as_value(result: Any) -> Any:
+    if isinstance(result, dict):
+        return Table({Label(k) if type(k) is str else exact(k): _as_value(v) for k, v in result.items()})
+    if isinstance(result, sp.Eq):
+        return _boundary(result.lhs, result.rhs)
+    if isinstance(result, ExponentialFamily | Distribution | Boundary | Label):
+        return result
+    return exact(list(result) if isinstance(result, sp.Tuple) else result)
+
+
+@lru_cache(maxsize=64)
+def _from_derivation(derivation: Derivation) -> Key:
+    value, source = _as_value(derivation.result), derivation.source
+    if source is None:
+        return Key(value, facts=derivation.conditions)
+    posterior = source.posterior
+    facts: list[Any] = [*posterior.facts, *derivation.conditions]
+    for symbol in symbols_of(value):
+        variable = posterior.state.variables.get(owner(symbol))
+        if variable and variable.law and not isinstance(variable.law, Finite) and hasattr(variable.law, "support"):
+            facts += variable.law.region(symbol)
+    if isinstance(value, ExponentialFamily):
+        facts += [*value.space.region, *(value.draw_region or ())]
+    asked = source.arguments[0] if source.arguments else None
+    asked = asked.args[0] if isinstance(asked, NextDraw) else asked
+    name = key_of(asked.name) if isinstance(asked, sp.Symbol) else None
+    usable = [f for f in facts if not isinstance(f, Inequality) or not f.expr.has(sp.Indexed)]
+    return Key(value, source, tuple(usable), posterior.model.conventions, variable=name)
+
+
+@lru_cache(maxsize=256)
+def _from_text(text: str, style: tuple[tuple[str, str], ...]) -> Key:
+    bare = unwrapped(text).strip(" $")
+    if (word := _WORD.fullmatch(bare)) and split_name(word[1]) is None and _is_a_label(word[1]):
+        return Key(Label(word[1]))
+    reading = Reading({"comma": "decimal"} if re.fullmatch(r"-?(0,\d+|\d+,\d{1,2})\s*%?", bare) else {})
+    found = statement(text, Vocabulary(is_open=True), Want.ANY, reading)
+    if "slash" in reading.chosen or re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", bare):
+        raise SymbayesError("this can be read in two ways; use brackets after a slash, and no comma in a number")
+    claim = _as_equation(text, bare) or _surest(found.claims)
+    value = Table(claim.value) if isinstance(claim.value, Table) else claim.value
+    symbols = tuple(sorted(symbols_of(value), key=str))
+    decimals = {size: written for size, written in claim.decimals.items() if not size.is_Integer}
+    return Key(value, None, (), dict(style), decimals, claim.is_proportional, found.variable, symbols)
+
+
+def _is_a_label(word: str) -> bool:
+    return word not in ("inf", "infinity", "npq") and not re.match(r"(sqrt|log|ln|exp)\d", word)
+
+
+def _surest(claims: tuple[Claim, ...]) -> Claim:
+    """Of `P = 7/12 ≈ 0.58`, the exact member, and of a chain of formulas, the last."""
+
+    def doubt(claim: Claim) -> tuple[int, bool]:
+        is_decimal = any(not size.is_Integer for size in claim.decimals) and getattr(claim.value, "is_Rational", 0)
+        return len(symbols_of(claim.value)), bool(is_decimal and abs(claim.value) in claim.decimals)
+
+    return min(reversed(claims), key=doubt)
+
+
+def _as_equation(text: str, bare: str) -> Claim | None:
+    """A key such as `2x + 3y = 6` or `x = 3/2` is a boundary, where `μ = a/b` only names its value."""
+    left, *right = bare.split("=")
+    if len(right) != 1 or not left.strip() or re.search(r"[|~∝,:]|\\(mid|sim|propto)|^\w+\(\w\)\s*$", left):
+        return None
+    try:
+        (claim,) = statement(text, Vocabulary(is_open=True), Want.BOUNDARY, Reading()).claims
+    except (SymbayesError, ValueError):
+        return None
+    if not isinstance(claim.value, Equation) or not all(_is_scalar(side) for side in claim.value.args):
+        return None
+    first, second = claim.value.args
+    has_coordinates = any(_COORDINATE.fullmatch(symbol.name) for symbol in symbols_of(first))
+    if not has_coordinates or compare(first, second).equal is not False:
+        return None
+    return replace(claim, value=_boundary(first, second))
+
+
+def _is_scalar(value: Any) -> bool:
+    return isinstance(value, sp.Expr) and not value.is_Matrix
+
+
+def _boundary(left: Any, right: Any) -> Boundary:
+    """Its coordinates take any real value."""
+    function = left - right
+    symbols = sorted(symbols_of(function), key=str)
+    named = [symbol for symbol in symbols if _COORDINATE.fullmatch(symbol.name)] or symbols
+    real = {symbol: sp.Symbol(symbol.name, real=True) for symbol in named}
+    is_point = named == [left] and not right.has(left)
+    return Boundary(function.xreplace(real), real.values(), "", [right] if is_point else [])

@@ -1,0 +1,124 @@
+"""A verdict with its grounds, and the feedback that words it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+from symbayes.algebra.equality import Grounds, Witness
+from symbayes.check.findings import Finding, Fit
+from symbayes.check.mistakes import Mistake
+from symbayes.notation.unicode import pretty
+
+_LONGEST = 300  # characters of a value in feedback
+
+
+class Verdict(StrEnum):
+    CORRECT = "correct"
+    ROUNDED = "rounded"
+    INCORRECT = "incorrect"
+    UNREADABLE = "unreadable"
+    UNDECIDED = "undecided"
+    BLANK = "blank"  # only in grading
+
+    @classmethod
+    def of(cls, fit: Fit) -> "Verdict":
+        return {Fit.EQUAL: cls.CORRECT, Fit.ROUNDED: cls.ROUNDED, Fit.UNSURE: cls.UNDECIDED}.get(fit, cls.INCORRECT)
+
+    @property
+    def is_accepted(self) -> bool:
+        return self in (Verdict.CORRECT, Verdict.ROUNDED)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Check:
+    """What `check` found. It is true if the answer is accepted. `values` are the members that were read."""
+
+    verdict: Verdict
+    finding: Finding = field(default_factory=lambda: Finding(Fit.UNSURE))
+    values: tuple[Any, ...] = ()
+    is_proportional: bool = False
+    is_unevaluated: bool = False
+    assumed_positive: tuple[Any, ...] = ()
+    column: int | None = None  # of the character that could not be read, counting from 0
+    diagnose: Callable[[], tuple[Mistake, ...]] = tuple
+
+    def __bool__(self) -> bool:
+        return self.accepted
+
+    @property
+    def accepted(self) -> bool:
+        return self.verdict.is_accepted
+
+    @cached_property
+    def mistakes(self) -> tuple[Mistake, ...]:
+        """Every mistake that leads to this answer. A rounded answer can fit one by chance."""
+        return self.diagnose()
+
+    @property
+    def mistake(self) -> Mistake | None:
+        return self.mistakes[0] if self.verdict is Verdict.INCORRECT and self.mistakes else None
+
+    @property
+    def grounds(self) -> Grounds | None:
+        return self.finding.comparison.grounds if self.verdict in (Verdict.CORRECT, Verdict.INCORRECT) else None
+
+    @property
+    def witness(self) -> Witness | None:
+        return self.finding.comparison.witness if self.verdict is Verdict.INCORRECT else None
+
+    @cached_property
+    def read_as(self) -> str:
+        shown = " = ".join(dict.fromkeys(map(shown_value, self.values)))
+        return f"∝ {shown}" if self.is_proportional else shown
+
+    @property
+    def feedback(self) -> str:
+        """For whoever holds the key: a witness shows the expected value."""
+        return self._worded(self._difference())
+
+    @property
+    def hint(self) -> str:
+        """The feedback for a student, which does not give the answer away."""
+        return self._worded("")
+
+    def _worded(self, difference: str) -> str:
+        reason = self._agreement() if self.verdict is Verdict.CORRECT else self.finding.reason
+        stop = "" if "\n" in reason else "."
+        lines = [f"{self.verdict.capitalize()}{': ' if reason else ''}{reason}{stop}"]
+        lines += [f"Read as {self.read_as}"] * bool(self.values) + [difference] * bool(difference)
+        if self.assumed_positive and self.values:
+            names = ", ".join(map(pretty, self.assumed_positive))
+            lines.append(f"With no problem to say more, symbols are taken to be positive: {names}.")
+        if self.mistake:
+            lines.append(f"Likely mistake: {self.mistake}. {self.mistake.hint}")
+        if others := self.mistakes[bool(self.mistake) :]:
+            lines.append(f"It also fits: {', '.join(others)}.")
+        return "\n".join(lines)
+
+    def _agreement(self) -> str:
+        if self.finding.comparison.grounds is Grounds.PROVED:
+            return "proved equal"
+        return f"not proved, but {self.finding.comparison.detail}"
+
+    def _difference(self) -> str:
+        witness, subject = self.witness, self.finding.comparison.detail
+        if witness is None:
+            return ""
+        at = f" {witness.where}" if witness.where else ""
+        if subject == "ratio":
+            return f"Its ratio to the expected answer is not constant: {witness.left} and {witness.right}{at}."
+        about = subject.capitalize()[:1] + subject[1:] if subject else "Its value"
+        return f"{about}{at} is {witness.right}, where {witness.left} is expected."
+
+    def __str__(self) -> str:
+        return self.feedback
+
+    def __repr__(self) -> str:
+        return f"<Check {self.verdict}{f': {self.mistake}' if self.mistake else ''}>"
+
+
+def shown_value(value: Any) -> str:
+    text = pretty(value.notation() if isinstance(value, dict) else value)
+    return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"
