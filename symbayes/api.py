@@ -55,13 +55,26 @@ __all__ = [
 ]
 __all__ += families.__all__
 __all__ += ["LDA", "PCA", "QDA", "TieWarning"]
+__all__ += ["Check", "Mistake", "Verdict", "assert_answer", "check", "grade"]
+
+# The estimators need NumPy, and deriving needs none of the rest, so these are imported on first use.
+_ON_USE = {
+    **dict.fromkeys(["LDA", "PCA", "QDA", "TieWarning"], "discriminant.estimators"),
+    **dict.fromkeys(["assert_answer", "check"], "check.checking"),
+    **dict.fromkeys(["Check", "Verdict"], "check.results"),
+    "Mistake": "check.mistakes",
+    "grade": "check.grading",
+}
 
 if TYPE_CHECKING:
+    from symbayes.check.checking import assert_answer, check
+    from symbayes.check.grading import grade
+    from symbayes.check.mistakes import Mistake
+    from symbayes.check.results import Check, Verdict
     from symbayes.discriminant.estimators import LDA, PCA, QDA, TieWarning
 
 
 def __getattr__(name: str) -> Any:
-    """The estimators need NumPy, so they are imported on first use."""
-    if name not in __all__:
+    if name not in _ON_USE:
         raise AttributeError(f"module 'symbayes' has no attribute '{name}'")
-    return getattr(import_module("symbayes.discriminant.estimators"), name)
+    return getattr(import_module(f"symbayes.{_ON_USE[name]}"), name)

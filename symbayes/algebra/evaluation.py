@@ -53,6 +53,8 @@ class Evaluation:
             self.spread = max(self.spread, 2 * ctx.prec if 0 in gap else -magnitude(gap))
 
     def _compound(self, expr: Any) -> acb:
+        if isinstance(expr, sp.Indexed):
+            return _arbitrary(str(expr.base), [self(index) for index in expr.indices])
         if expr.is_Atom:
             return acb(0, 1) if expr is sp.I else UNDEFINED if expr.is_finite is not True else ball(expr)
         if expr.is_Piecewise:
@@ -63,8 +65,6 @@ class Evaluation:
             return ball(expr.xreplace(self.point))
         if isinstance(expr, sp.KroneckerDelta):
             return acb(int(self.holds(sp.Eq(*expr.args[:2], evaluate=False))))
-        if isinstance(expr, sp.Indexed):
-            return _arbitrary(str(expr.base), [self(index) for index in expr.indices])
         if isinstance(expr, AppliedUndef):
             return _arbitrary(str(expr.func), [self(arg) for arg in expr.args])
         limits.check_time()

@@ -38,7 +38,10 @@ def points(exprs: Sequence[Any], facts: Sequence[Inequality], count: int) -> Ite
 
 
 def plain_symbols(expr: Any) -> set[Any]:
-    return {symbol for symbol in expr.free_symbols if isinstance(symbol, sp.Symbol)}
+    """The free symbols, without xᵢ or its x."""
+    free = expr.free_symbols
+    bases = {part.base.label for part in expr.atoms(sp.Indexed)} if free and expr.has(sp.Indexed) else set()
+    return {symbol for symbol in free if isinstance(symbol, sp.Symbol)} - bases
 
 
 def _counters(expr: Any) -> set[Any]:

@@ -10,6 +10,7 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.equality import compare
+from symbayes.algebra.points import plain_symbols
 from symbayes.algebra.signs import Inequality
 from symbayes.check.claims import Claim, Equation, Table, Want, statement
 from symbayes.check.vocabulary import Vocabulary, key_of
@@ -99,8 +100,7 @@ def symbols_of(value: Any) -> set[Any]:
         return set().union(*map(symbols_of, value.values()))
     if isinstance(value, Boundary):
         return symbols_of(value.function) | set(value.features)
-    bases = {part.base.label for part in value.atoms(sp.Indexed)} if value.has(sp.Indexed) else set()
-    return {symbol for symbol in value.free_symbols if isinstance(symbol, sp.Symbol)} - bases
+    return plain_symbols(value)
 
 
 def _sample_in(value: Any) -> tuple[tuple[Any, Any] | None, dict[str, Any]]:

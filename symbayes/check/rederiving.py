@@ -11,7 +11,7 @@ from symbayes.check.claims import Table
 from symbayes.check.keys import Key
 from symbayes.check.mistakes import Mistake
 from symbayes.check.variations import Change
-from symbayes.core import limits
+from symbayes.check.watchdog import within
 from symbayes.core.errors import SymbayesError
 from symbayes.derive import queries
 from symbayes.derive.draws import NextDraw
@@ -27,7 +27,7 @@ from symbayes.distributions.univariate import Univariate
 
 Attempts = Iterator[Callable[[], Any]]  # each gives one wrong result, or fails by itself
 
-_SECONDS = 3  # for one attempt
+_SECONDS = 2  # for one attempt
 _MOST_HYPOTHESES = 50
 
 
@@ -51,8 +51,7 @@ def _listed(slips: "_Slips", mistake: Mistake) -> list[Callable[[], Any]]:
 def _tried(attempt: Callable[[], Any]) -> Any | None:
     """A mistake may lead nowhere, as to Beta(4, 0) or to an improper posterior."""
     try:
-        with limits.time_limit(_SECONDS):
-            return attempt()
+        return within(_SECONDS, attempt)
     except SymbayesError:
         return None
 
@@ -105,6 +104,7 @@ class _ModelSlips(_Slips):
         self.is_mean = source.question is queries.expectation or (
             source.text.startswith("estimate") and "squared" in source.text
         )
+        self.is_numerical = isinstance(right, sp.Basic) and right.has(sp.Integral, sp.Sum) and not right.free_symbols
         self.predicts = any(part.has(NextDraw) for part in source.arguments)
 
     def again(self, states: Iterable[State]) -> Attempts:
@@ -114,7 +114,7 @@ class _ModelSlips(_Slips):
     @cached_property
     def beliefs(self) -> list[tuple[Variable, Any]]:
         """Each unknown's posterior, if the question depends on the data through that alone."""
-        return [
+        return [] if self.is_numerical else [
             (variable, law)
             for variable in variations.hidden(self.state)
             if (law := _tried(partial(self._sufficient_law, variable))) is not None
@@ -135,7 +135,7 @@ class _ModelSlips(_Slips):
     def everywhere(self, *changes: Change) -> Attempts:
         """In the result, in the posterior that it comes from, in the model, and in both model and result."""
         yield from self.written(*changes)
-        for change in changes:
+        for change in () if self.is_numerical else changes:  # each would be a quadrature
             yield from self.in_the_posterior(change)
             for attempt in self.again(variations.misread(self.state, change)):
                 yield attempt

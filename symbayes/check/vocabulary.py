@@ -33,17 +33,18 @@ SPECIAL_FUNCTIONS: dict[str, tuple[Callable[..., Any], int, float]] = {
     **dict.fromkeys(["psi", "Digamma", "digamma"], (special.Digamma, 1, 1)),
     **dict.fromkeys(["BetaRatio", "I", "pbeta"], (special.BetaRatio, 3, 3)),
     **dict.fromkeys(["T", "pt"], (special.StudentPhi, 2, 2)),
-    **dict.fromkeys(["GammaP", "GammaQ"], (special.GammaP, 2, 2)),
+    "GammaP": (special.GammaP, 2, 2),
     "GammaQ": (special.GammaQ, 2, 2),
     "Beta": (functions.beta, 2, 2),
     **dict.fromkeys(["Binomial", "Binom", "Choose", "Comb"], (functions.binomial, 2, 2)),
-    **{name.capitalize(): functions.SCALAR_FUNCTIONS[name] for name in ("exp", "ln", "log", "sqrt")},
-    **{name.upper(): functions.SCALAR_FUNCTIONS[name] for name in ("exp", "ln", "sqrt")},
+    **{name.capitalize(): functions.SCALAR_FUNCTIONS[name] for name in ("exp", "ln", "log")},
+    **{name.upper(): functions.SCALAR_FUNCTIONS[name] for name in ("exp", "ln")},
     **{
         name: (partial(getattr(sp, name), evaluate=False), least, most)
         for name, least, most in [("zeta", 1, 2), ("polygamma", 2, 2), ("besseli", 2, 2), ("lerchphi", 3, 3)]
     },
 }
+_AMBIGUOUS = {"gamma", "Gamma", "Phi", "psi", "zeta"}
 _KEYWORDS = {"otherwise", "else", "True", "EulerGamma", "integral", "integrate", "sum", "root", "piecewise"}
 
 
@@ -74,7 +75,7 @@ class AnswerReader(LawReader):
         super().__init__()
         self.vocabulary, self.reading = vocabulary, reading
         self.symbols, self.labels = dict(vocabulary.symbols), dict(vocabulary.labels)
-        self.functions = {**self.functions, **SPECIAL_FUNCTIONS, "sqrt": (self._square_root, 1, 1)}
+        self.functions = _FUNCTIONS | dict.fromkeys(["sqrt", "Sqrt", "SQRT"], (self._square_root, 1, 1))
         self.operators = {**self.operators, "binom": _binomial, "!": lambda n: functions.factorial(_modest(n))}
         self.forms |= {
             **dict.fromkeys(["integral", "integrate", "Integral"], partial(self._called, "integral")),
@@ -86,9 +87,11 @@ class AnswerReader(LawReader):
         names = [token for token in tokens if token.kind in ("name", "word")]
         if not names:
             return tokens
-        if "x" not in self.symbols:
+        if self.vocabulary.is_open:
+            self._note_variables(tokens)
+        elif not any(name.startswith("x") for name in self.symbols):
             tokens = respelling.x_as_times(tokens)
-        tokens = respelling.infix_binomials(tokens, self.symbols)
+        tokens = respelling.differentials_last(respelling.infix_binomials(tokens, self.symbols))
         is_free = self.vocabulary.is_open or any(token.kind in ("integral", "sum") for token in tokens)
         alone = {token.text for token in names if len(token.text) == 1}
         before = {a.text for a, b in zip(tokens, tokens[1:], strict=False) if b.kind in (":", "=")}
@@ -101,6 +104,13 @@ class AnswerReader(LawReader):
             return 3 if is_free and len(stem) <= 3 else int(len(stem) <= 3 or not stem.isascii() or is_free)
 
         return respelling.letters_apart(tokens, is_known, strangers)
+
+    def _note_variables(self, tokens: list[Token]) -> None:
+        """In a key, γ is a variable, and so is a function's name that somewhere has no bracket after it."""
+        for token, after in zip(tokens, tokens[1:], strict=False):
+            is_bare = after.kind not in ("(", "{", "[", "^") or token.span.text in ("γ", r"\gamma")
+            if token.text in _AMBIGUOUS and is_bare:
+                self.unknown(Name(token.span, token.text))
 
     def knows(self, text: str) -> bool:
         """Whether `text` is one name, and so no product of shorter ones."""
@@ -191,16 +201,6 @@ class AnswerReader(LawReader):
             return lambda group: special.BetaRatio(point, *map(self.scalar, group.items))
         return super()._callable(name, group, marked)
 
-    def _apply(self, name: Name, group: Group) -> Any:
-        function = self.functions[name.text][0]
-        if name.text not in functions.MATRIX_FUNCTIONS and not name.text.lower().startswith(("l", "sqrt")):
-            self.functions = (outer := self.functions) | {name.text: (_guarded(function), *outer[name.text][1:])}
-            try:
-                return super()._apply(name, group)
-            finally:
-                self.functions = outer
-        return super()._apply(name, group)
-
     def _accumulation(self, node: Accumulation) -> Any:
         if node.operator == "integral" or node.low or node.high or self.vocabulary.sample is None:
             return super()._accumulation(node)
@@ -248,6 +248,8 @@ def _rows(group: Group) -> list[list[Node]] | None:
 
 
 def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
+    if function is functions.logarithm:
+        return function
     function = _binomial if function is functions.binomial else function
     return lambda *arguments: function(*map(_modest, arguments))
 
@@ -271,3 +273,9 @@ def _modest(value: Any) -> Any:
     if bits > _ARGUMENT_BITS:
         raise LimitError(f"an exponent or an argument may be at most 2^{_ARGUMENT_BITS}")
     return value
+
+
+_FUNCTIONS = functions.MATRIX_FUNCTIONS | {
+    name: (_guarded(function), least, most)
+    for name, (function, least, most) in (functions.SCALAR_FUNCTIONS | SPECIAL_FUNCTIONS).items()
+}

@@ -200,8 +200,18 @@ class _Parser:
             if marks > limits.NESTING or (mark.kind == "!" and self.next.kind == "!"):
                 raise mark.span.error(f"a repeated '{mark.kind}' is ambiguous; use brackets")
             operands = (node, self.nested(self.exponent)) if mark.kind == "^" else (node,)
+            if isinstance(node, Name) and self.next.kind == "_" and not self.at_combinations():
+                operands = (self.subscripted(node), *operands[1:])
             node = _operation(mark.kind, *operands, span=self.since(node.span))
         return node
+
+    def subscripted(self, name: Name) -> Name:
+        """The σ₀ of `\\sigma^2_0`, whose subscript comes after its power."""
+        self.advance()
+        before = list(self.pending)
+        self.nested(self.atom)
+        script = "".join(token.text for token in reversed(before[len(self.pending) :]))
+        return Name(name.span, f"{name.text}_{script.strip('{}')}", name.whole)
 
     def exponent(self) -> Node:
         base = self.signed(self.atom)

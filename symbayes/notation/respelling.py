@@ -57,7 +57,8 @@ def infix_binomials(tokens: list[Token], symbols: Collection[str]) -> list[Token
     while pending:
         token = pending.pop()
         is_free = token.kind in _NAMES and "C" not in symbols and token.text.replace("_", "") not in symbols
-        match = _COMBINATIONS.fullmatch(token.text) if is_free else None
+        is_called = token.text == "nCr" and pending[-1].kind == "("
+        match = _COMBINATIONS.fullmatch(token.text) if is_free and not is_called else None
         before = found[-1].kind if found and not (len(found) > 1 and found[-2].kind in ("^", "_")) else ""
         is_infix = token.span.text in ("choose", r"\text{ choose }") and before in _SIMPLE
         if match and match["total"]:
@@ -94,6 +95,29 @@ def x_as_times(tokens: list[Token]) -> list[Token]:
         else:
             found.append(token)
     return found
+
+
+def differentials_last(tokens: list[Token]) -> list[Token]:
+    """`\\int \\frac{dx}{x}` as `\\int \\frac{1}{x} dx`."""
+    kinds = [token.kind for token in tokens]
+    for start in range(kinds.index("integral") if "integral" in kinds else len(kinds), len(kinds) - 1):
+        top = _closer(kinds, start + 1) if kinds[start] == "frac" else None
+        if top is None or (bottom := _closer(kinds, top + 1)) is None:
+            continue
+        first = top - 2 if tokens[top - 2].text == "d" else top - 1
+        if tokens[first].kind in _NAMES and re.fullmatch(r"d\w*", tokens[first].text):
+            one = [_token("1", tokens[first])] * (first == start + 2)
+            return [*tokens[:first], *one, *tokens[top : bottom + 1], *tokens[first:top], *tokens[bottom + 1 :]]
+    return tokens
+
+
+def _closer(kinds: list[str], opener: int) -> int | None:
+    depth = 0
+    for index in range(opener, len(kinds) if kinds[opener] == "{" else 0):
+        depth += (kinds[index] == "{") - (kinds[index] == "}")
+        if not depth:
+            return index
+    return None
 
 
 def joined_names(tokens: list[Token], is_name: Callable[[str], bool]) -> list[Token]:
