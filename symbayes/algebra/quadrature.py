@@ -113,9 +113,16 @@ class _Stretch:
         )
 
     def integral(self, tolerance: arb) -> arb:
+        raised: list[BaseException] = []
+
         def checked(x: acb, analytic: bool) -> acb:
-            check_time()
-            return self.function(x, analytic)
+            """FLINT cannot be left by an exception, so it is fed zeros until it returns."""
+            try:
+                check_time()
+                return acb(0) if raised else self.function(x, analytic)
+            except BaseException as error:
+                raised.append(error)
+                return acb(0)
 
         goal = arb(2) ** (_GUARD_BITS - ctx.prec - 4)
         options = {
@@ -124,7 +131,10 @@ class _Stretch:
             "eval_limit": _EVALUATIONS,
             "depth_limit": _EVALUATIONS,
         }
-        return acb.integral(checked, self.low, self.high, use_heap=True, **options).real
+        total = acb.integral(checked, self.low, self.high, use_heap=True, **options).real
+        if raised:
+            raise raised[0]
+        return total
 
 
 class _Approach(_Stretch):

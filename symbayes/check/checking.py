@@ -1,7 +1,8 @@
 """Checking one answer: read it in every plausible way, judge each reading, and see whether they agree."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property, partial
@@ -16,7 +17,7 @@ from symbayes.check.judging import Judge
 from symbayes.check.keys import Key, key_for, symbols_of
 from symbayes.check.mistakes import Mistake
 from symbayes.check.results import Check, Verdict, shown_value
-from symbayes.check.watchdog import within
+from symbayes.check.watchdog import time_limit
 from symbayes.core import limits
 from symbayes.core.errors import IntractableError, LimitError, SymbayesError
 from symbayes.core.numbers import digits as integer_digits
@@ -48,11 +49,16 @@ def check(
     >>> [str(check("7/12", answer).verdict) for answer in ("1 - 5/12", "58.3%", "0.6", "7/12 +")]
     ['correct', 'rounded', 'incorrect', 'unreadable']
     """
+    key = key_for(expected, conventions)
+    return checked(key, answer, digits_needed(key, digits, exact))
+
+
+def digits_needed(key: Key, digits: int | None, exact: bool) -> float:
+    """The stricter of what the question and the caller demand."""
     if digits is not None and (type(digits) is not int or digits < 1):
         raise SymbayesError(f"digits must be a whole number, one or more, not {digits!r}")
-    key = key_for(expected, conventions)
-    needed = math.inf if exact else digits or (key.source and key.source.digits) or LEAST_DIGITS
-    return checked(key, answer, needed)
+    demands = [digits, key.source and key.source.digits, exact and math.inf]
+    return max(filter(None, demands), default=LEAST_DIGITS)
 
 
 def assert_answer(expected: Any, answer: Any, **options: Any) -> None:
@@ -69,19 +75,25 @@ def checked(key: Key, answer: Any, digits: float) -> Check:
         limits.at_most(len(text), CHARACTERS, "an answer may have at most {} characters")
         if not text.strip():
             raise SymbayesError("there is no answer")
-        return _limited(key, partial(_settled, key, text, digits))
+        with limited(key):
+            return _settled(key, text, digits)
     except (LimitError, IntractableError) as error:
         return Check(Verdict.UNDECIDED, Finding(Fit.UNSURE, reason=error.cause))
     except SymbayesError as error:
-        place = replace(error.place, text=text) if len(error.place.text or "") == len(text) > 0 else error.place
-        return Check(Verdict.UNREADABLE, Finding(Fit.UNSURE, reason=error.cause + place.excerpt()), column=place.column)
+        place = (
+            replace(error.place, text=text) if len(error.place.text or "") == len(text) > 0 else error.place
+        )
+        return Check(
+            Verdict.UNREADABLE, Finding(Fit.UNSURE, reason=error.cause + place.excerpt()), column=place.column
+        )
 
 
-def _limited(key: Key, work: Any) -> Any:
+@contextmanager
+def limited(key: Key) -> Iterator[None]:
     """No answer may crash a grading run, so whatever SymPy raises on a strange one is a limit too."""
     try:
-        with styles.following(key.conventions), at_most_digits(DIGITS):
-            return within(SECONDS, work)
+        with styles.following(key.conventions), at_most_digits(DIGITS), time_limit(SECONDS):
+            yield
     except SymbayesError:
         raise
     except Exception as error:
@@ -97,7 +109,11 @@ def _as_text(answer: Any) -> str:
     if isinstance(answer, float | sp.Float):
         written = Decimal(str(answer)).normalize()
         is_long = written.is_finite() and len(written.as_tuple().digits) > _FLOAT_DIGITS
-        return f"{written:.{_FLOAT_DIGITS - 1}e}" if is_long else str(answer if type(answer) is float else written)
+        return (
+            f"{written:.{_FLOAT_DIGITS - 1}e}"
+            if is_long
+            else str(answer if type(answer) is float else written)
+        )
     if isinstance(answer, list | tuple):
         return f"[{', '.join(map(_as_text, answer))}]"
     if isinstance(answer, Mapping):
@@ -120,7 +136,9 @@ class _Attempt:
     @cached_property
     def claims(self) -> list[Claim]:
         """A member in symbols that the key lacks is a general formula on the way, if another has none."""
-        return [claim for claim in self.statement.claims if not self.strangers(claim)] or [self.statement.claims[-1]]
+        return [claim for claim in self.statement.claims if not self.strangers(claim)] or [
+            self.statement.claims[-1]
+        ]
 
     def strangers(self, claim: Claim) -> set[Any]:
         found = symbols_of(claim.value) - self.key.symbols
@@ -141,13 +159,17 @@ class _Attempt:
         pairs = zip(self.claims, self.findings, strict=True)
         others = worst(found for claim, found in pairs if not self.is_excused(claim, found, surest))
         if others.fit > surest.fit and surest.is_match:
-            return replace(others, reason=others.reason or "one member of the chain is right, but another is not")
+            return replace(
+                others, reason=others.reason or "one member of the chain is right, but another is not"
+            )
         return others if others.fit > surest.fit else surest
 
     def is_excused(self, claim: Claim, found: Finding, surest: Finding) -> bool:
         if found.fit in (Fit.EQUAL, Fit.ROUNDED, Fit.COARSE):
             return True
-        is_from_decimals = any(not size.is_Integer for size in claim.decimals) and claim is not self.claims[-1]
+        is_from_decimals = (
+            any(not size.is_Integer for size in claim.decimals) and claim is not self.claims[-1]
+        )
         last = self.claims[-1]
         written = last.decimals.get(last.value) if isinstance(last.value, sp.Rational) else None
         return bool(  # arithmetic on rounded inputs, which gives the digits that follow it
@@ -164,7 +186,9 @@ class _Attempt:
     def implausibility(self) -> tuple[bool, int]:
         """`0,5` is no pair where a number is expected, and `C(5,2)` is no unknown C times 5.2."""
         is_unlike = any(found.fit is Fit.UNLIKE for found in self.findings)
-        return is_unlike, max(len(symbols_of(claim.value) - self.key.symbols) for claim in self.statement.claims)
+        return is_unlike, max(
+            len(symbols_of(claim.value) - self.key.symbols) for claim in self.statement.claims
+        )
 
 
 def _attempt(key: Key, text: str, digits: float, reading: Reading) -> _Attempt:
@@ -185,14 +209,20 @@ def _settled(key: Key, text: str, digits: float) -> Check:
     for other, another in plausible[1:]:
         verdicts = {Verdict.of(first.finding.fit), Verdict.of(other.finding.fit)}
         if len(verdicts) > 1 and not all(verdict.is_accepted for verdict in verdicts):
-            return Check(Verdict.UNDECIDED, Finding(Fit.UNSURE, reason=_doubt((first, reading), (other, another))))
+            return Check(
+                Verdict.UNDECIDED, Finding(Fit.UNSURE, reason=_doubt((first, reading), (other, another)))
+            )
     return _result(first)
 
 
 def _doubt(*rivals: tuple[_Attempt, Reading]) -> str:
     (_, one), (_, other) = rivals
-    topic = next(topic for topic in one.chosen if other.chosen.get(topic, one.chosen[topic]) != one.chosen[topic])
-    ways = (f"{shown_value(attempt.claims[-1].value)} if {reading.describe(topic)}" for attempt, reading in rivals)
+    topic = next(
+        topic for topic in one.chosen if other.chosen.get(topic, one.chosen[topic]) != one.chosen[topic]
+    )
+    ways = (
+        f"{shown_value(attempt.claims[-1].value)} if {reading.describe(topic)}" for attempt, reading in rivals
+    )
     return f"this is {', and '.join(ways)}"
 
 
@@ -215,10 +245,8 @@ def _mistakes(attempt: _Attempt) -> tuple[Mistake, ...]:
 
     wrong = wrong_results(attempt.key)
     found = [Mistake.TOO_FEW_DIGITS] * (attempt.finding.fit is Fit.COARSE)
-    try:
-        found += _limited(attempt.key, partial(_matching, attempt, wrong))
-    except SymbayesError:
-        pass
+    with suppress(SymbayesError), limited(attempt.key):
+        found += _matching(attempt, wrong)
     return tuple(dict.fromkeys(found))
 
 
@@ -227,7 +255,9 @@ def _matching(attempt: _Attempt, wrong: list[tuple[Mistake, Any]]) -> list[Mista
     claim, key = attempt.claims[-1], attempt.key
     if attempt.findings[-1].is_match and not attempt.finding.is_match:
         return []
-    is_density = isinstance(key.value, Distribution) and isinstance(claim.value, sp.Expr) and not claim.value.is_Matrix
+    is_density = (
+        isinstance(key.value, Distribution) and isinstance(claim.value, sp.Expr) and not claim.value.is_Matrix
+    )
     found = []
     for mistake, result in wrong:
         judged = claim

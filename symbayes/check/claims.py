@@ -89,7 +89,11 @@ class Statement:
 def statement(text: str, vocabulary: Vocabulary, want: Want, reading: Reading) -> Statement:
     """What `text` says, under one reading."""
     text = unwrapped(text)
-    if want is Want.NUMBER and (aside := _RESTATED.search(text)) and text[: aside.start()].strip()[-1:].isdigit():
+    if (
+        want is Want.NUMBER
+        and (aside := _RESTATED.search(text))
+        and text[: aside.start()].strip()[-1:].isdigit()
+    ):
         is_restated = reading.choose("the number in brackets", ("a restatement", "a factor")) != "a factor"
         text = f"{text[: aside.start()]} ≈{aside[1]}" if is_restated else text
     if _BOTH_SIGNS.search(text):
@@ -118,7 +122,11 @@ class _Claims:
     def respell(self, tokens: list[Token]) -> list[Token]:
         def whole(token: Token) -> Token:
             is_whole = token.text in _QUESTIONS or is_law_name(token.text) or self.want is Want.LABEL
-            return token._replace(kind="word") if token.kind == "name" and is_whole and len(token.text) > 1 else token
+            return (
+                token._replace(kind="word")
+                if token.kind == "name" and is_whole and len(token.text) > 1
+                else token
+            )
 
         return self.reader.respell(list(map(whole, respelling.joined_names(tokens, is_law_name))))
 
@@ -148,7 +156,9 @@ class _Claims:
 
     def claims(self, node: Node) -> list[Claim]:
         match node:
-            case Draw(subject=Group(items=items), law=law) if not any(isinstance(i, Number) for i in items[:1]):
+            case Draw(subject=Group(items=items), law=law) if not any(
+                isinstance(i, Number) for i in items[:1]
+            ):
                 return self.claims(law)
             case Draw(subject=Group(items=(first,), given=()), law=second):
                 return self.claims(first) + self.claims(second)
@@ -179,7 +189,9 @@ class _Claims:
                 is_proportional = "∝" in chain.relations[:index]
                 claims += [replace(claim, is_proportional=is_proportional) for claim in self.claims(member)]
             except NotationError as error:
-                if index or not (isinstance(error, UnknownWordError) or error.cause.startswith("unknown func")):
+                if index or not (
+                    isinstance(error, UnknownWordError) or error.cause.startswith("unknown func")
+                ):
                     raise
         if names and (call := as_call(names[0])) and call[1].items and isinstance(call[1].items[0], Name):
             self.variable = name_key(call[1].items[0].text)
@@ -208,7 +220,9 @@ class _Claims:
             del members[0]
         first, *rest = map(self.claim, members)
         return [
-            replace(claim, value=Equation(first.value, claim.value), decimals={**first.decimals, **claim.decimals})
+            replace(
+                claim, value=Equation(first.value, claim.value), decimals={**first.decimals, **claim.decimals}
+            )
             for claim in rest
         ]
 
@@ -238,7 +252,9 @@ class _Claims:
         if self.want is Want.LABEL and (label := self.as_label(node)) is not None:
             return Claim(label)
         is_wanted = self.want is Want.LAW or (self.want is Want.FORMULA and _is_capitalised(node))
-        is_function = self.want is Want.NUMBER and (call := as_call(node)) and call[0].text in self.reader.functions
+        is_function = (
+            self.want is Want.NUMBER and (call := as_call(node)) and call[0].text in self.reader.functions
+        )
         law = None if is_function and _fits(node, self.reader) else law_in(node, self.reader, is_wanted)
         if law is not None:
             return Claim(law, decimals_in(node))
@@ -277,7 +293,9 @@ def _is_capitalised(node: Node) -> bool:
 
 
 def _holds_heading(node: Node, claims: _Claims) -> bool:
-    return claims.is_heading(node) if as_call(node) else any(_holds_heading(n, claims) for n in children(node))
+    return (
+        claims.is_heading(node) if as_call(node) else any(_holds_heading(n, claims) for n in children(node))
+    )
 
 
 def _question_in(node: Node, reader: AnswerReader) -> Node | None:

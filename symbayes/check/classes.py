@@ -7,12 +7,11 @@ from typing import Any
 
 import sympy as sp
 
-from symbayes.algebra.equality import compare, proportional
+from symbayes.algebra.equality import proportional
 from symbayes.algebra.polynomials import ONE, linear, separate
 from symbayes.check.claims import Equation
 from symbayes.check.findings import Finding, Fit, Scalars, best, finding_of, unlike, worst
 from symbayes.check.keys import Key
-from symbayes.derive.classes.asking import ClassQuestion
 from symbayes.derive.classes.boundary import Boundary
 from symbayes.derive.classes.choice import Choice, choice_in
 
@@ -61,7 +60,9 @@ def _same_zeros(expected: Boundary, function: Any, scalars: Scalars) -> Finding:
         return found
     scales = [ONE, -ONE, *(parts[feature] / wanted[feature] for feature in wanted)]
     rounded = best(
-        worst(scalars.compare(scale * wanted[feature], parts[feature], may_be_whole=False) for feature in wanted)
+        worst(
+            scalars.compare(scale * wanted[feature], parts[feature], may_be_whole=False) for feature in wanted
+        )
         for scale in scales
     )
     return replace(rounded, comparison=found.comparison) if rounded.fit < Fit.DIFFERENT else found
@@ -70,11 +71,10 @@ def _same_zeros(expected: Boundary, function: Any, scalars: Scalars) -> Finding:
 @lru_cache(maxsize=64)
 def common_terms(key: Key) -> tuple[Any, ...]:
     """For a discriminant, the terms of log prior + log density that every class has. They may be kept or dropped."""
-    question = key.source and key.source.question
-    if not (key.source and isinstance(question, ClassQuestion) and question.name == "discriminant"):
+    if key.query is None or key.query.kind != "discriminant":
         return ()
-    c, label, features, *losses = question.arguments
-    choice = choice_in(key.source.posterior.state, c, features, losses[0] if losses else None)
+    c, label, features, *losses = key.query.arguments
+    choice = choice_in(key.query.state, c, features, losses[0] if losses else None)
     if not choice.weights:
         return ()
     terms = [_terms(choice, k) for k in range(len(choice.labels))]

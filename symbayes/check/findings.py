@@ -106,7 +106,11 @@ class Scalars:
         if holds is None:
             return Fit.UNSURE, "the value could not be found precisely enough to check these digits"
         if not holds:
-            if shown > _FLOAT_DIGITS and rounds_to(value, Context(_FLOAT_DIGITS).plus(written)) and _is_float(written):
+            if (
+                shown > _FLOAT_DIGITS
+                and rounds_to(value, Context(_FLOAT_DIGITS).plus(written))
+                and _is_float(written)
+            ):
                 return Fit.UNSURE, "only the last digits are off, as they would be from floating point"
             return Fit.DIFFERENT, ""
         if not written:
@@ -115,7 +119,11 @@ class Scalars:
         if written == 1 and rounds_to(value, Decimal(0)):
             return Fit.COARSE, "it is rounded to 1"
         if shown < self.digits:
-            needed = "the exact value is" if self.digits == float("inf") else f"{self.digits} significant digits are"
+            needed = (
+                "the exact value is"
+                if self.digits == float("inf")
+                else f"{self.digits} significant digits are"
+            )
             return Fit.COARSE, f"{needed} needed"
         return Fit.ROUNDED, f"it is right to the {shown} significant digits shown"
 
@@ -127,7 +135,9 @@ class Scalars:
         except LimitError:
             return found
         if wanted.keys() != parts.keys():
-            (number, rest), (other, others) = (side.as_independent(*symbols, as_Add=False) for side in (expected, given))
+            (number, rest), (other, others) = (
+                side.as_independent(*symbols, as_Add=False) for side in (expected, given)
+            )
             if not compare(rest, others, self.facts).equal:
                 return found
             wanted, parts = {rest: number}, {rest: other}

@@ -62,10 +62,14 @@ class Judge:
         for name in (self.key.variable, self.statement.variable, "theta"):
             if named := [symbol for symbol in symbols if key_of(symbol.name) == name]:
                 return self.kernel(expected, given, named, self.key.facts)
-        if (strict := self.kernel(expected, given, symbols, self.key.facts)).fit is Fit.EQUAL or len(symbols) == 1:
+        if (strict := self.kernel(expected, given, symbols, self.key.facts)).fit is Fit.EQUAL or len(
+            symbols
+        ) == 1:
             return strict
         if any(self.kernel(expected, given, [symbol], self.key.facts).fit is Fit.EQUAL for symbol in symbols):
-            return Finding(Fit.UNSURE, reason="that depends on which symbol is the parameter; write p(θ | x) ∝ …")
+            return Finding(
+                Fit.UNSURE, reason="that depends on which symbol is the parameter; write p(θ | x) ∝ …"
+            )
         return strict
 
     def kernel(self, expected: Any, given: Any, symbols: list[Any], facts: Any) -> Finding:
@@ -73,7 +77,9 @@ class Judge:
         return finding_of(replace(comparison, detail="ratio") if comparison.witness else comparison)
 
     def entries(self, expected: Any, given: Any) -> Finding:
-        values = list(given.values()) if isinstance(given, Table) else given.flat() if given.is_Matrix else [given]
+        values = (
+            list(given.values()) if isinstance(given, Table) else given.flat() if given.is_Matrix else [given]
+        )
         shape = given.shape if getattr(given, "is_Matrix", False) else (len(values), 1)
         if sorted(shape) != sorted(expected.shape) or (1 not in shape and shape != expected.shape):
             sizes = " × ".join(str(size) for size in expected.shape if size > 1)
@@ -103,7 +109,10 @@ class Judge:
         if strangers := [label for label in shares if label not in expected and isinstance(label, Label)]:
             return replace(unlike(f"'{strangers[0]}' is not one of the labels"), fit=Fit.DIFFERENT)
         return worst(
-            _about(self.scalars.compare(expected.get(v, sp.S.Zero), shares.get(v, sp.S.Zero)), f"the entry for {v}")
+            _about(
+                self.scalars.compare(expected.get(v, sp.S.Zero), shares.get(v, sp.S.Zero)),
+                f"the entry for {v}",
+            )
             for v in {**expected, **shares}
         )
 
@@ -178,7 +187,9 @@ class Judge:
         if any(part.has(*expected.draw.symbols) for part in phi) or any(
             part.has(*expected.space.symbols) for part in (*f, *g)
         ):
-            return replace(unlike("φ may hold only the parameter, and f and g only the draw"), fit=Fit.DIFFERENT)
+            return replace(
+                unlike("φ may hold only the parameter, and f and g only the draw"), fit=Fit.DIFFERENT
+            )
         rebuilt = f[0] * sp.exp(sp.Add(*(a * b for a, b in zip(phi, g, strict=True))))
         return _about(finding_of(compare(expected.density, rebuilt, self.key.facts)), "the density")
 

@@ -18,6 +18,7 @@ from symbayes.check.wrappers import unwrapped
 from symbayes.core.errors import Place, SymbayesError, located
 from symbayes.core.labels import Label
 from symbayes.core.numbers import exact, from_decimal
+from symbayes.derive.answers import Query
 from symbayes.derive.classes.boundary import Boundary
 from symbayes.derive.draws import NextDraw
 from symbayes.derive.source import Source
@@ -47,6 +48,7 @@ class Key:
     is_proportional: bool = False
     variable: str | None = None  # that a density or a kernel is a function of
     assumed_positive: tuple[Any, ...] = ()
+    query: Query | None = None
 
     @cached_property
     def symbols(self) -> set[Any]:
@@ -138,7 +140,13 @@ def key_for(expected: Any, conventions: styles.Conventions | None = None) -> Key
 def _floats_in(expected: Any) -> set[Any]:
     if isinstance(expected, list | tuple):
         return set().union(*map(_floats_in, expected))
-    return expected.atoms(sp.Float) if isinstance(expected, sp.Basic) else {expected} if type(expected) is float else set()
+    return (
+        expected.atoms(sp.Float)
+        if isinstance(expected, sp.Basic)
+        else {expected}
+        if type(expected) is float
+        else set()
+    )
 
 
 def _as_value(result: Any) -> Any:
@@ -160,7 +168,12 @@ def _from_derivation(derivation: Derivation) -> Key:
     facts: list[Any] = [*posterior.facts, *derivation.conditions]
     for symbol in symbols_of(value):
         variable = posterior.state.variables.get(owner(symbol))
-        if variable and variable.law and not isinstance(variable.law, Finite) and hasattr(variable.law, "support"):
+        if (
+            variable
+            and variable.law
+            and not isinstance(variable.law, Finite)
+            and hasattr(variable.law, "support")
+        ):
             facts += variable.law.region(symbol)
     if isinstance(value, ExponentialFamily):
         facts += [*value.space.region, *(value.draw_region or ())]
@@ -168,7 +181,9 @@ def _from_derivation(derivation: Derivation) -> Key:
     asked = asked.args[0] if isinstance(asked, NextDraw) else asked
     name = key_of(asked.name) if isinstance(asked, sp.Symbol) else None
     usable = [f for f in facts if not isinstance(f, Inequality) or not f.expr.has(sp.Indexed)]
-    return Key(value, source, tuple(usable), posterior.model.conventions, variable=name)
+    return Key(
+        value, source, tuple(usable), posterior.model.conventions, variable=name, query=derivation.query
+    )
 
 
 @lru_cache(maxsize=256)
@@ -179,7 +194,9 @@ def _from_text(text: str, style: tuple[tuple[str, str], ...]) -> Key:
     reading = Reading({"comma": "decimal"} if re.fullmatch(r"-?(0,\d+|\d+,\d{1,2})\s*%?", bare) else {})
     found = statement(text, Vocabulary(is_open=True), Want.ANY, reading)
     if "slash" in reading.chosen or re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", bare):
-        raise SymbayesError("this can be read in two ways; use brackets after a slash, and no comma in a number")
+        raise SymbayesError(
+            "this can be read in two ways; use brackets after a slash, and no comma in a number"
+        )
     claim = _as_equation(text, bare) or _surest(found.claims)
     value = Table(claim.value) if isinstance(claim.value, Table) else claim.value
     symbols = tuple(sorted(symbols_of(value), key=str))
@@ -195,7 +212,9 @@ def _surest(claims: tuple[Claim, ...]) -> Claim:
     """Of `P = 7/12 ≈ 0.58`, the exact member, and of a chain of formulas, the last."""
 
     def doubt(claim: Claim) -> tuple[int, bool]:
-        is_decimal = any(not size.is_Integer for size in claim.decimals) and getattr(claim.value, "is_Rational", 0)
+        is_decimal = any(not size.is_Integer for size in claim.decimals) and getattr(
+            claim.value, "is_Rational", 0
+        )
         return len(symbols_of(claim.value)), bool(is_decimal and abs(claim.value) in claim.decimals)
 
     return min(reversed(claims), key=doubt)

@@ -72,7 +72,9 @@ def _title(name: Name, group: Group, reader: AnswerReader, is_wanted: bool) -> s
         return reader.reading.choose("B(a, b)", ("Beta", "Binomial"))
     if text in _LETTERS:
         return None if is_single else text
-    if not is_law_name(text) or (is_single and (reader.known(text) is not None or not is_wanted and text.islower())):
+    if not is_law_name(text) or (
+        is_single and (reader.known(text) is not None or (not is_wanted and text.islower()))
+    ):
         return None
     if text in reader.functions and (text.islower() or is_single) and not (is_wanted and text != "exp"):
         return text if text == "Exp" and reader.vocabulary.is_open else None
@@ -96,7 +98,9 @@ def _shifted(node: Operation, reader: AnswerReader) -> Any | None:
     """`3 + Poisson(2)` or `2 * Beta(1, 2)`, as such a law is printed."""
     *front, last = node.operands
     call = as_call(last)
-    if not (isinstance(last, Operation) or (call and call[0].text[0].isupper() and is_law_name(call[0].text))):
+    if not (
+        isinstance(last, Operation) or (call and call[0].text[0].isupper() and is_law_name(call[0].text))
+    ):
         return None
     if call and call[0].text in reader.functions and len(call[1].items) == 1:
         return None

@@ -1,5 +1,6 @@
 """What each mistake makes of a question, found by deriving the answer again with that mistake made."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache, partial
 from typing import Any
@@ -11,7 +12,7 @@ from symbayes.check.claims import Table
 from symbayes.check.keys import Key
 from symbayes.check.mistakes import Mistake
 from symbayes.check.variations import Change
-from symbayes.check.watchdog import within
+from symbayes.check.watchdog import time_limit
 from symbayes.core.errors import SymbayesError
 from symbayes.derive import queries
 from symbayes.derive.draws import NextDraw
@@ -22,12 +23,12 @@ from symbayes.derive.variables import Variable
 from symbayes.distributions import conventions, families
 from symbayes.distributions.base import Distribution
 from symbayes.distributions.equality import listed_values
-from symbayes.distributions.finite import Finite
 from symbayes.distributions.univariate import Univariate
 
 Attempts = Iterator[Callable[[], Any]]  # each gives one wrong result, or fails by itself
 
 _SECONDS = 2  # for one attempt
+_SECONDS_IN_ALL = 5
 _MOST_HYPOTHESES = 50
 
 
@@ -36,10 +37,13 @@ def wrong_results(key: Key) -> list[tuple[Mistake, Any]]:
     """Each mistake with each result that it can lead to, in the order of `Mistake`."""
     slips = _Slips(key.value) if key.source is None else _ModelSlips(key.value, key.source)
     found: list[tuple[Mistake, Any]] = []
+    deadline = time.monotonic() + _SECONDS_IN_ALL
     with conventions.following(key.conventions):
         for mistake in Mistake:
-            attempts = _tried(partial(_listed, slips, mistake)) or []
-            results = (_as_key_value(_tried(attempt)) for attempt in attempts)
+            if time.monotonic() > deadline:
+                break
+            attempts = tried(partial(_listed, slips, mistake)) or []
+            results = (_as_key_value(tried(attempt)) for attempt in attempts)
             found += [(mistake, result) for result in results if result is not None and result != key.value]
     return [pair for index, pair in enumerate(found) if pair not in found[:index]]
 
@@ -48,12 +52,20 @@ def _listed(slips: "_Slips", mistake: Mistake) -> list[Callable[[], Any]]:
     return list(getattr(slips, mistake.name.lower(), tuple)())
 
 
-def _tried(attempt: Callable[[], Any]) -> Any | None:
+def tried(attempt: Callable[[], Any]) -> Any | None:
     """A mistake may lead nowhere, as to Beta(4, 0) or to an improper posterior."""
     try:
-        return within(_SECONDS, attempt)
+        with time_limit(_SECONDS):
+            return attempt()
     except SymbayesError:
         return None
+
+
+def sufficient_law(source: Source, right: Any, variable: Variable) -> Any | None:
+    """The posterior of `variable`, if the right result follows from that alone."""
+    law = source.posterior.distribution(variable.symbol).result
+    result = source.again(variations.believing(source.posterior.state, variable, law))
+    return law if _as_key_value(result) == right else None
 
 
 def _as_key_value(result: Any) -> Any | None:
@@ -104,7 +116,9 @@ class _ModelSlips(_Slips):
         self.is_mean = source.question is queries.expectation or (
             source.text.startswith("estimate") and "squared" in source.text
         )
-        self.is_numerical = isinstance(right, sp.Basic) and right.has(sp.Integral, sp.Sum) and not right.free_symbols
+        self.is_numerical = (
+            isinstance(right, sp.Basic) and right.has(sp.Integral, sp.Sum) and not right.free_symbols
+        )
         self.predicts = any(part.has(NextDraw) for part in source.arguments)
 
     def again(self, states: Iterable[State]) -> Attempts:
@@ -114,15 +128,9 @@ class _ModelSlips(_Slips):
     @cached_property
     def beliefs(self) -> list[tuple[Variable, Any]]:
         """Each unknown's posterior, if the question depends on the data through that alone."""
-        return [] if self.is_numerical else [
-            (variable, law)
-            for variable in variations.hidden(self.state)
-            if (law := _tried(partial(self._sufficient_law, variable))) is not None
-        ]
-
-    def _sufficient_law(self, variable: Variable) -> Any | None:
-        law = self.posterior.distribution(variable.symbol).result
-        return law if self.source.again(variations.believing(self.state, variable, law)) == self.right else None
+        unknowns = [] if self.is_numerical else variations.hidden(self.state)
+        laws = ((v, tried(partial(sufficient_law, self.source, self.right, v))) for v in unknowns)
+        return [(variable, law) for variable, law in laws if law is not None]
 
     def believed(self, variable: Variable, wrong: Callable[[], Any]) -> Any | None:
         law = wrong()
@@ -157,7 +165,11 @@ class _ModelSlips(_Slips):
     @cached_property
     def hypothesis(self) -> Any | None:
         """The H of a question P(H = h)."""
-        if self.is_probability and isinstance(self.subject, sp.Eq) and isinstance(self.subject.lhs, sp.Symbol):
+        if (
+            self.is_probability
+            and isinstance(self.subject, sp.Eq)
+            and isinstance(self.subject.lhs, sp.Symbol)
+        ):
             return next((s for s in self.state.domains if s.name == self.subject.lhs.name), None)
         return None
 
@@ -171,7 +183,12 @@ class _ModelSlips(_Slips):
 
     def masses(self, law: Any) -> Table:
         values = listed_values(law) if isinstance(law, Univariate) else []
-        return Table({value: law.pdf(value) for value in values[: _MOST_HYPOTHESES * (len(values) <= _MOST_HYPOTHESES)]})
+        return Table(
+            {
+                value: law.pdf(value)
+                for value in values[: _MOST_HYPOTHESES * (len(values) <= _MOST_HYPOTHESES)]
+            }
+        )
 
     def products(self, divided: bool) -> Attempts:
         """Prior × likelihood, which is posterior × evidence, or with `divided` the likelihood alone."""

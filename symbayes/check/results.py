@@ -24,7 +24,9 @@ class Verdict(StrEnum):
 
     @classmethod
     def of(cls, fit: Fit) -> "Verdict":
-        return {Fit.EQUAL: cls.CORRECT, Fit.ROUNDED: cls.ROUNDED, Fit.UNSURE: cls.UNDECIDED}.get(fit, cls.INCORRECT)
+        return {Fit.EQUAL: cls.CORRECT, Fit.ROUNDED: cls.ROUNDED, Fit.UNSURE: cls.UNDECIDED}.get(
+            fit, cls.INCORRECT
+        )
 
     @property
     def is_accepted(self) -> bool:
@@ -62,7 +64,9 @@ class Check:
 
     @property
     def grounds(self) -> Grounds | None:
-        return self.finding.comparison.grounds if self.verdict in (Verdict.CORRECT, Verdict.INCORRECT) else None
+        return (
+            self.finding.comparison.grounds if self.verdict in (Verdict.CORRECT, Verdict.INCORRECT) else None
+        )
 
     @property
     def witness(self) -> Witness | None:
@@ -108,9 +112,27 @@ class Check:
             return ""
         at = f" {witness.where}" if witness.where else ""
         if subject == "ratio":
-            return f"Its ratio to the expected answer is not constant: {witness.left} and {witness.right}{at}."
+            return (
+                f"Its ratio to the expected answer is not constant: {witness.left} and {witness.right}{at}."
+            )
         about = subject.capitalize()[:1] + subject[1:] if subject else "Its value"
         return f"{about}{at} is {witness.right}, where {witness.left} is expected."
+
+    def as_dict(self) -> dict[str, Any]:
+        witness = self.witness
+        return {
+            "verdict": self.verdict,
+            "accepted": self.accepted,
+            "read_as": self.read_as,
+            "grounds": self.grounds,
+            "witness": witness
+            and {"where": witness.where, "expected": witness.left, "answer": witness.right},
+            "column": self.column,
+            "mistake": self.mistake,
+            "mistakes": self.mistakes,
+            "feedback": self.feedback,
+            "hint": self.hint,
+        }
 
     def __str__(self) -> str:
         return self.feedback

@@ -27,7 +27,9 @@ def hidden(state: State) -> list[Variable]:
 
 
 def with_law(state: State, variable: Variable, law: Any) -> State:
-    return replace(state, variables={**state.variables, variable.name: Variable(variable.symbol, (Branch(law),))})
+    return replace(
+        state, variables={**state.variables, variable.name: Variable(variable.symbol, (Branch(law),))}
+    )
 
 
 def believing(state: State, variable: Variable, law: Any) -> State:
@@ -64,7 +66,9 @@ def misread(state: State, change: Change) -> Iterator[State]:
     """`change` made to the laws of each variable that it applies to, and then of all of them."""
     changed = {}
     for name, variable in state.variables.items():
-        branches = tuple(replace(branch, law=change(branch.law) or branch.law) for branch in variable.branches)
+        branches = tuple(
+            replace(branch, law=change(branch.law) or branch.law) for branch in variable.branches
+        )
         if any(new.law != old.law for new, old in zip(branches, variable.branches, strict=True)):
             changed[name] = Variable(variable.symbol, branches)
             yield replace(state, variables={**state.variables, name: changed[name]})
@@ -78,12 +82,18 @@ def with_one_observation(state: State) -> Iterator[State]:
         match state.data[variable.symbol]:
             case Draws(values=values, censored=censored) if len(values) > 1 and not censored:
                 draws = as_sympy(values)
-                singles = [draws[-1], draws[0], *([] if variable.discrete else [sum(draws[1:], draws[0]) / len(draws)])]
+                singles = [
+                    draws[-1],
+                    draws[0],
+                    *([] if variable.discrete else [sum(draws[1:], draws[0]) / len(draws)]),
+                ]
             case Summary(statistics={"mean": mean}) if not variable.discrete:
                 singles = [mean]
             case _:
                 singles = []
-        yield from (replace(state, data={**state.data, variable.symbol: Value(one)}) for one in dict.fromkeys(singles))
+        yield from (
+            replace(state, data={**state.data, variable.symbol: Value(one)}) for one in dict.fromkeys(singles)
+        )
 
 
 def orderings(state: State) -> Any:
@@ -127,7 +137,11 @@ def exponents(law: Any) -> Any | None:
 
 
 def swapped(law: Any) -> Any | None:
-    return law.func(*law.args[::-1]) if type(law) in (families.Beta, families.Gamma, families.InverseGamma) else None
+    return (
+        law.func(*law.args[::-1])
+        if type(law) in (families.Beta, families.Gamma, families.InverseGamma)
+        else None
+    )
 
 
 def knowing(state: State, variable: Variable, value: Any) -> State:

@@ -1,5 +1,6 @@
 """The reader of answers: the usual notation, the special functions, and what a key says that names mean."""
 
+import itertools
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -76,7 +77,11 @@ class AnswerReader(LawReader):
         self.vocabulary, self.reading = vocabulary, reading
         self.symbols, self.labels = dict(vocabulary.symbols), dict(vocabulary.labels)
         self.functions = _FUNCTIONS | dict.fromkeys(["sqrt", "Sqrt", "SQRT"], (self._square_root, 1, 1))
-        self.operators = {**self.operators, "binom": _binomial, "!": lambda n: functions.factorial(_modest(n))}
+        self.operators = {
+            **self.operators,
+            "binom": _binomial,
+            "!": lambda n: functions.factorial(_modest(n)),
+        }
         self.forms |= {
             **dict.fromkeys(["integral", "integrate", "Integral"], partial(self._called, "integral")),
             **dict.fromkeys(["sum", "Sum"], partial(self._called, "sum")),
@@ -94,7 +99,7 @@ class AnswerReader(LawReader):
         tokens = respelling.differentials_last(respelling.infix_binomials(tokens, self.symbols))
         is_free = self.vocabulary.is_open or any(token.kind in ("integral", "sum") for token in tokens)
         alone = {token.text for token in names if len(token.text) == 1}
-        before = {a.text for a, b in zip(tokens, tokens[1:], strict=False) if b.kind in (":", "=")}
+        before = {a.text for a, b in itertools.pairwise(tokens) if b.kind in (":", "=")}
 
         def is_known(text: str) -> bool:
             return text in alone or self.knows(text) or (len(text) > 1 and text in before and not is_free)
@@ -107,7 +112,7 @@ class AnswerReader(LawReader):
 
     def _note_variables(self, tokens: list[Token]) -> None:
         """In a key, γ is a variable, and so is a function's name that somewhere has no bracket after it."""
-        for token, after in zip(tokens, tokens[1:], strict=False):
+        for token, after in itertools.pairwise(tokens):
             is_bare = after.kind not in ("(", "{", "[", "^") or token.span.text in ("γ", r"\gamma")
             if token.text in _AMBIGUOUS and is_bare:
                 self.unknown(Name(token.span, token.text))

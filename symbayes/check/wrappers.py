@@ -13,7 +13,9 @@ _BLANKED = [
     for pattern in (
         r"`|\\checkmark|\\[nN]onumber|\\fbox|\\underline",
         r"^\s*\*\*|\*\*(?=\s*[.。]?\s*$)",
-        r"^[\s$]*(?:" + _TEXT.format(r"(?:the |my )?(?:final )?(?:answer(?: is)?|ans|答え?)\s*[:=]?") + r")\s*:?",
+        r"^[\s$]*(?:"
+        + _TEXT.format(r"(?:the |my )?(?:final )?(?:answer(?: is)?|ans|答え?)\s*[:=]?")
+        + r")\s*:?",
         r"(?<=\d)(?:\.\.\.|…|\\[lc]?dots)",
         r"(?<![.\\])(?<!\\right)[.。]" + _CLOSERS,
         r"\\(?:text(?:bf|rm|it)?|math(?:bf|rm|it)|boldsymbol|bm)(?=\s*\{\s*(?:[-−.\d]|\\[dt]?frac))",

@@ -4,10 +4,12 @@ from typing import Any
 
 import click
 
+from symbayes.cli.check import check
 from symbayes.cli.classify import classify, project
 from symbayes.cli.conjugate import conjugate
 from symbayes.cli.derive import derive
 from symbayes.cli.examples import examples
+from symbayes.cli.grade import grade
 from symbayes.core.errors import SymbayesError
 
 
@@ -31,5 +33,5 @@ def main() -> None:
     """
 
 
-for command in (derive, conjugate, classify, project, examples):
+for command in (derive, conjugate, check, grade, classify, project, examples):
     main.add_command(command)

@@ -20,7 +20,7 @@ PLACES = 1_000  # decimal places of a number in a table
 SECONDS = 20  # for one question
 PROBLEM_BYTES = 20_000_000  # of a problem file
 
-_deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
+_deadline: ContextVar[tuple[float, float] | None] = ContextVar("deadline", default=None)
 
 
 def at_most(size: float, limit: int, what: str) -> None:
@@ -37,7 +37,7 @@ def check_digits(digits: float) -> None:
 @contextmanager
 def time_limit(seconds: float | None = None) -> Iterator[None]:
     """Start the clock that `check_time` reads. It needs no signals, so it works in any thread."""
-    token = _deadline.set(time.monotonic() + (seconds or SECONDS))
+    token = _deadline.set((time.monotonic() + (seconds or SECONDS), seconds or SECONDS))
     try:
         yield
     finally:
@@ -47,5 +47,5 @@ def time_limit(seconds: float | None = None) -> Iterator[None]:
 def check_time() -> None:
     """Called from every loop whose length depends on the input."""
     deadline = _deadline.get()
-    if deadline is not None and time.monotonic() > deadline:
-        raise LimitError(f"no answer within the limit of {SECONDS} seconds")
+    if deadline is not None and time.monotonic() > deadline[0]:
+        raise LimitError(f"no answer within the limit of {deadline[1]} seconds")

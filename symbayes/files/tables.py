@@ -124,19 +124,28 @@ class Table:
 def read_table(path: str | PathLike[str], sheet: str | None = None) -> Table:
     """`sheet` is needed only if a workbook holds several tables."""
     path = Path(path)
-    is_sheet = path.suffix.lower() in (".xlsx", ".xlsm")
+    is_sheet = _is_workbook(path)
     with located(Place(file=str(path))):
-        try:
-            limits.at_most(path.stat().st_size, limits.BYTES, "the file is larger than {} bytes")
-            text = _sheet_text(path, sheet) if is_sheet else _plain_text(path.read_bytes())
-        except OSError as error:
-            raise SymbayesError(f"cannot read the file: {error.strerror or error}") from None
+        text = table_text(path, sheet)
         # Excel's own way to state a delimiter; the line is then passed over like a title.
         stated = re.match(rb"sep=([,;\t|])\n", text)
         layout = find_layout(text, "\t" if is_sheet else stated[1].decode() if stated else "\t;,|")
         if is_sheet:
             layout = Layout(layout.delimiter, layout.header, mark=".")
         return Table(str(path), text, layout, is_sheet)
+
+
+def table_text(path: Path, sheet: str | None = None) -> bytes:
+    """A file as delimited UTF-8 text; a sheet is delimited by tabs."""
+    try:
+        limits.at_most(path.stat().st_size, limits.BYTES, "the file is larger than {} bytes")
+        return _sheet_text(path, sheet) if _is_workbook(path) else _plain_text(path.read_bytes())
+    except OSError as error:
+        raise SymbayesError(f"cannot read the file: {error.strerror or error}") from None
+
+
+def _is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in (".xlsx", ".xlsm")
 
 
 def _sheet_text(path: Path, sheet: str | None) -> bytes:

@@ -107,7 +107,13 @@ def differentials_last(tokens: list[Token]) -> list[Token]:
         first = top - 2 if tokens[top - 2].text == "d" else top - 1
         if tokens[first].kind in _NAMES and re.fullmatch(r"d\w*", tokens[first].text):
             one = [_token("1", tokens[first])] * (first == start + 2)
-            return [*tokens[:first], *one, *tokens[top : bottom + 1], *tokens[first:top], *tokens[bottom + 1 :]]
+            return [
+                *tokens[:first],
+                *one,
+                *tokens[top : bottom + 1],
+                *tokens[first:top],
+                *tokens[bottom + 1 :],
+            ]
     return tokens
 
 

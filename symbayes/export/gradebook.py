@@ -1,0 +1,98 @@
+"""A class's grades as one HTML page, with no scripts and nothing to fetch."""
+
+from collections.abc import Iterable
+from html import escape
+
+from symbayes.check.grading.marks import Grades, Mark, Student
+from symbayes.export.grades import points
+
+_STYLE = """
+body { font: 16px/1.45 system-ui, sans-serif; color: #1c2430; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
+h1 { margin-bottom: 0 } h2 { margin-top: 2rem } h3 { margin: 1.5rem 0 .3rem }
+table { border-collapse: collapse } a { color: inherit }
+th, td { padding: .3rem .8rem; border-bottom: 1px solid #d9dee5; text-align: left; vertical-align: top }
+td, code, pre { overflow-wrap: anywhere } td:first-child, .points { white-space: nowrap }
+pre { margin: 0; white-space: pre-wrap; font-size: .85rem }
+.points { text-align: right; font-variant-numeric: tabular-nums }
+.full { background: #e3f4e6 } .part { background: #e3edfb } .none { background: #fce8e6 } .open { background: #fff2c7 }
+span { padding: .1rem .5rem } small { color: #566070; font-weight: normal }
+"""
+_LEGEND = {"full": "full points", "part": "some points", "none": "none", "open": "? for a person to look at"}
+
+
+def page(grades: Grades) -> str:
+    title = escape(grades.title or "Grades")
+    doubts = [
+        _cells(escape(d.student), escape(d.question), _code(d.answer), escape(d.reason))
+        for d in grades.review
+    ]
+    mistakes = [
+        _cells(escape(name), m, str(count), escape(m.hint)) for name, m, count in grades.commonest_mistakes
+    ]
+    worth = [f"{name} / {points(value)}" for name, value in grades.points.items()]
+    body = [
+        f"<h1>{title}</h1><p><small>{len(grades.students)} submissions, out of {points(grades.out_of)} points</small></p>",
+        _table("For a person to look at", ["Student", "Question", "Answer", "Why"], doubts),
+        _table("Commonest mistakes", ["Question", "Mistake", "Students", "Hint"], mistakes),
+        _table(
+            "Points",
+            ["Student", *worth, "Total"],
+            [_summary(*pair, grades) for pair in enumerate(grades.students)],
+        ),
+        "<p><small>"
+        + " ".join(f'<span class="{kind}">{text}</span>' for kind, text in _LEGEND.items())
+        + "</small></p>",
+        "<h2>Feedback</h2>",
+        *(_feedback(*pair, grades) for pair in enumerate(grades.students)),
+    ]
+    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{title}</title>'
+    return (
+        f'<!doctype html>\n<html lang="en">{head}<style>{_STYLE}</style>\n' + "\n".join(body) + "\n</html>\n"
+    )
+
+
+def _table(heading: str, columns: list[str], rows: list[str]) -> str:
+    header = "".join(f"<th>{escape(column)}</th>" for column in columns)
+    return f"<h2>{heading}</h2>{_rows([header, *rows])}" if rows else ""
+
+
+def _rows(rows: Iterable[str]) -> str:
+    return "<table>" + "\n".join(f"<tr>{row}</tr>" for row in rows) + "</table>"
+
+
+def _cells(*cells: str) -> str:
+    return "".join(f"<td>{cell}</td>" for cell in cells)
+
+
+def _code(text: str) -> str:
+    return f"<code>{escape(text)}</code>"
+
+
+def _score(name: str, mark: Mark, grades: Grades) -> str:
+    kind = (
+        "open"
+        if mark.review
+        else "full"
+        if mark.points >= grades.points[name]
+        else "part"
+        if mark.points
+        else "none"
+    )
+    return f'<td class="points {kind}" title="{mark.verdict}">{points(mark.points)}{" ?" * bool(mark.review)}</td>'
+
+
+def _summary(index: int, student: Student, grades: Grades) -> str:
+    scores = "".join(_score(name, mark, grades) for name, mark in student.marks.items())
+    return f'<td><a href="#s{index}">{escape(student.name)}</a></td>{scores}<td class="points"><b>{points(student.total)}</b></td>'
+
+
+def _feedback(index: int, student: Student, grades: Grades) -> str:
+    rows = (
+        _cells(f"({escape(name)})")
+        + _score(name, mark, grades)
+        + _cells(_code(mark.answer), f"<pre>{escape(mark.feedback)}</pre>")
+        for name, mark in student.marks.items()
+    )
+    slips = "".join(f"<p>In the working: {_code(slip)}</p>" for slip in student.slips)
+    total = f"{points(student.total)} of {points(grades.out_of)}"
+    return f'<h3 id="s{index}">{escape(student.name)} <small>{total}</small></h3>{_rows(rows)}{slips}'

@@ -1,0 +1,153 @@
+"""Tables of students' answers and of overrides, as form tools and spreadsheets export them.
+
+Their cells are text and their columns are known by name, so the header is the row that names the most.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import NamedTuple
+
+from symbayes.core.errors import Place, SymbayesError, located, suggest
+from symbayes.files.cells import Cells
+from symbayes.files.labelled import name_for
+from symbayes.files.tables import table_text
+
+_TOP = 30  # rows in which the header is looked for
+_STUDENT = (
+    "student",
+    "student name",
+    "name",
+    "full name",
+    "your name",
+    "student id",
+    "email",
+    "email address",
+    "e-mail",
+    "username",
+    "sid",
+    "id",
+)
+_NOT_AN_ANSWER = re.compile(r"\[(score|feedback)\]$", re.IGNORECASE)
+
+Columns = dict[str, list[int]]
+
+
+class Row(NamedTuple):
+    line: int
+    cells: dict[str, str]
+    fault: str
+
+
+class Override(NamedTuple):
+    """A person's decision. If `answer` is given, it holds only while the student's answer is that."""
+
+    student: str
+    question: str
+    points: Decimal
+    comment: str
+    answer: str | None
+    place: Place
+
+
+def read_responses(
+    path: Path, questions: Mapping[str, tuple[str, ...]]
+) -> Iterator[tuple[str, str, dict[str, tuple[str, ...]], str]]:
+    """(student, origin, answers, fault) for each row."""
+    wordings = {_folded(text): name for name, texts in questions.items() for text in texts if text}
+
+    def meaning(heading: str) -> str | None:
+        if _folded(heading) in _STUDENT and heading not in questions:
+            return f" {_folded(heading)}"  # the space keeps it apart from any question's name
+        is_answer = not _NOT_AN_ANSWER.search(heading)
+        return (name_for(heading, list(questions)) or wordings.get(_folded(heading))) if is_answer else None
+
+    def required(columns: Columns) -> list[str]:
+        return [next((f" {name}" for name in _STUDENT if f" {name}" in columns), " student"), *questions]
+
+    for line, cells, fault in _rows(path, meaning, required):
+        student = next((cells[f" {name}"] for name in _STUDENT if cells.get(f" {name}")), "")
+        answers = {name: (cells[name],) for name in questions if cells[name] and not fault}
+        yield (
+            student or f"line {line}",
+            f"line {line}",
+            answers,
+            fault or ("" if student else "it has no name"),
+        )
+
+
+def read_overrides(path: Path) -> list[Override]:
+    """Rows whose points are empty are still open, and are passed over."""
+    names = ("student", "question", "points", "comment", "answer")
+    rows = _rows(
+        path,
+        lambda heading: _folded(heading) if _folded(heading) in names else None,
+        lambda _: list(names[:3]),
+    )
+    return [_override(row, Place(str(path), row.line)) for row in rows if row.cells["points"] or row.fault]
+
+
+def _override(row: Row, place: Place) -> Override:
+    cells = row.cells
+    try:
+        points = Decimal(cells["points"].replace(",", "."))
+    except InvalidOperation:
+        points = Decimal("NaN")
+    if row.fault or not points.is_finite() or not 0 <= points < 10**6:
+        raise SymbayesError(
+            row.fault or f"points must be a number, zero or more, not '{cells['points']}'", place
+        )
+    return Override(
+        cells["student"], cells["question"], points, cells.get("comment", ""), cells.get("answer"), place
+    )
+
+
+def _rows(
+    path: Path, meaning: Callable[[str], str | None], required: Callable[[Columns], list[str]]
+) -> list[Row]:
+    with located(Place(file=str(path))):
+        text = table_text(path)
+        tables = [Cells(text, delimiter) for delimiter in "\t;,|" if delimiter.encode() in text] or [
+            Cells(text, ",")
+        ]
+        headers = [(table, int(row)) for table in tables for row in table.filled_rows()[:_TOP]]
+        if not headers:
+            raise SymbayesError("the table is empty")
+        table, header = max(headers, key=lambda pair: len(_columns(pair[0].row(pair[1]), meaning)))
+        headings = table.row(header)
+        columns = _columns(headings, meaning)
+        for name in required(columns):
+            if len(columns.get(name, ())) != 1:
+                count = f"{len(columns[name])} columns" if name in columns else "no column"
+                advice = "" if name in columns else suggest(name.strip(), filter(None, headings))
+                raise SymbayesError(
+                    f"the header has {count} for '{name.strip()}'{advice}", Place(line=table.line(header))
+                )
+    body = ((int(row), table.row(row)) for row in table.filled_rows() if row > header)
+    return [_row(table.line(row), cells, columns, len(headings)) for row, cells in body if cells != headings]
+
+
+def _columns(headings: list[str], meaning: Callable[[str], str | None]) -> Columns:
+    columns: Columns = {}
+    for index, heading in enumerate(headings):
+        if len(heading) < 2000 and (name := meaning(heading)):
+            columns.setdefault(name, []).append(index)
+    return columns
+
+
+def _row(line: int, cells: list[str], columns: Columns, width: int) -> Row:
+    """A leading apostrophe is how a spreadsheet keeps a cell as text."""
+    padded = [re.sub(r"^'(?!.*'$)", "", cell) for cell in cells] + [""] * width
+    fault = (
+        f"this row has {len(cells)} cells, but the header has {width}; a cell that holds a comma needs quotes"
+    )
+    return Row(
+        line,
+        {name: padded[index] for name, (index, *_) in columns.items()},
+        fault if any(cells[width:]) else "",
+    )
+
+
+def _folded(heading: str) -> str:
+    return " ".join(heading.replace("_", " ").casefold().split()).rstrip(":?")

@@ -1,0 +1,132 @@
+"""A class's answers, from a table or from a folder. A fault in one submission is kept with that submission."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from symbayes.core import limits
+from symbayes.core.errors import SymbayesError
+from symbayes.files import labelled
+from symbayes.files.toml import TomlFile
+
+TABLES = (".csv", ".tsv", ".xlsx", ".xlsm")
+DOCUMENTS = (".md", ".markdown", ".rmd", ".qmd", ".tex", ".ipynb")
+_FILES = (*DOCUMENTS, ".toml", ".txt")
+_BYTES = 20_000_000  # of one student's file
+
+Answers = dict[str, tuple[str, ...]]  # by question; a file may hold several for one
+
+
+@dataclass(frozen=True)
+class Submission:
+    """`origin` is its row or its file, and `fault` says what kept some of it from being read."""
+
+    student: str
+    origin: str
+    answers: Answers = field(default_factory=dict)
+    fault: str = ""
+    files: tuple[Path, ...] = ()
+
+
+def read_submissions(path: Path, questions: Mapping[str, tuple[str, ...]]) -> list[Submission]:
+    """`questions` has each name with the wordings that a form may have used for its column."""
+    if not path.exists():
+        raise SymbayesError(f"cannot read {path}: there is no such file or folder")
+    if path.is_file() and path.suffix.lower() in TABLES:
+        from symbayes.files.responses import read_responses
+
+        return [Submission(*row) for row in read_responses(path, questions)]
+    if path.is_file() and path.suffix.lower() not in _FILES:
+        raise SymbayesError(f"{path} is no table or submission; use one of {', '.join(TABLES + _FILES)}")
+    entries = _visible(path) if path.is_dir() else [path]
+    if not entries:
+        raise SymbayesError(f"the folder {path} holds no submissions")
+    return [_submission(entry, list(questions)) for entry in entries]
+
+
+def _visible(folder: Path) -> list[Path]:
+    """Without hidden files, or what editors and archivers leave behind."""
+    junk = re.compile(r"[.~].*|__MACOSX|Thumbs\.db|desktop\.ini|.*~")
+    return sorted(entry for entry in folder.iterdir() if not junk.fullmatch(entry.name))
+
+
+def _submission(entry: Path, names: list[str]) -> Submission:
+    """A student has one file, or a folder of them. Links are not followed, since one could lead to the key."""
+    student = entry.name if entry.is_dir() else entry.stem
+    inside = _visible(entry) if entry.is_dir() and not entry.is_symlink() else [entry]
+    files = [
+        file for file in inside if file.suffix.lower() in _FILES and file.is_file() and not file.is_symlink()
+    ]
+    faults = [] if files else [f"it has no file of a kind that can be read ({', '.join(_FILES)})"]
+    answers: Answers = {}
+    for file in files:
+        try:
+            found, fault = _answers_in(file, names)
+        except (SymbayesError, OSError, UnicodeDecodeError) as error:
+            found, fault = {}, _cause(error)
+        answers |= {name: tuple(dict.fromkeys(answers.get(name, ()) + own)) for name, own in found.items()}
+        faults += [f"{file.name}: {fault}"] * bool(fault)
+    if not answers and not faults:
+        faults.append("no labelled or boxed answer was found")
+    return Submission(student, entry.name, answers, "; ".join(faults), tuple(files))
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, UnicodeDecodeError):
+        return "this is not UTF-8 text"
+    return getattr(error, "cause", None) or getattr(error, "strerror", None) or str(error)
+
+
+def _answers_in(file: Path, names: list[str]) -> tuple[Answers, str]:
+    limits.at_most(file.stat().st_size, _BYTES, "the file is larger than {} bytes")
+    text, suffix = file.read_text(encoding="utf-8-sig"), file.suffix.lower()
+    if suffix == ".toml":
+        return _from_toml(text, names)
+    if suffix == ".ipynb":
+        prose, code = _notebook(text)
+        return labelled.assigned(code, names, literals_only=True) | labelled.answers_in(prose, names), ""
+    found = labelled.answers_in(text, names, is_latex=suffix == ".tex")
+    return found or (labelled.assigned(text, names) if suffix == ".txt" else {}), ""
+
+
+def _from_toml(text: str, names: list[str]) -> tuple[Answers, str]:
+    """Students write `a = 7/12` and "\\frac…", so a file that is no TOML is read line by line."""
+    try:
+        content = TomlFile(text).content
+    except SymbayesError as error:
+        return labelled.assigned(text, names), f"it was read line by line, because {error.cause}"
+    for key in [key for key in content if key.lower() == "answers" and isinstance(content[key], dict)]:
+        content |= content.pop(key)
+    found = {labelled.name_for(key, names): (_spelt(value),) for key, value in content.items()}
+    unknown = [key for key in content if not labelled.name_for(key, names) and key.lower() not in _ABOUT]
+    return {
+        name: own for name, own in found.items() if name
+    }, f"there is no question '{unknown[0]}'" if unknown else ""
+
+
+_ABOUT = ("student", "name", "id", "email", "date")
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_spelt, value))}]"
+    if isinstance(value, dict):
+        return ", ".join(f"{label}: {_spelt(item)}" for label, item in value.items())
+    return str(Decimal(value) if type(value) is int else value)
+
+
+def _notebook(text: str) -> tuple[str, str]:
+    """Its Markdown cells and its code cells."""
+    try:
+        cells = [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(text)["cells"]]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise SymbayesError("this is not a Jupyter notebook") from None
+
+    def of_kind(wanted: str) -> Iterator[str]:
+        return (source for kind, source in cells if kind == wanted)
+
+    return "\n\n".join(of_kind("markdown")), "\n".join(of_kind("code"))

@@ -1,0 +1,214 @@
+"""Grading a class."""
+
+import csv
+import io
+import json
+from pathlib import Path
+
+import openpyxl
+import pytest
+from click.testing import CliRunner
+
+import symbayes as sb
+from symbayes.check.grading import running
+from symbayes.cli import main
+
+FOLDER = Path(__file__).parents[1] / "docs/grading"
+QUIZ, ANSWERS = FOLDER / "quiz.toml", FOLDER / "answers.csv"
+
+
+def run(submissions, *options, status=0):
+    result = CliRunner().invoke(
+        main, ["grade", str(QUIZ), *map(str, [submissions, *options])], catch_exceptions=False
+    )
+    assert result.exit_code == status, result.output
+    return result.stderr if status else result.stdout
+
+
+def saved(folder, name, text):
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text(text, encoding="utf-8")
+    return folder / name
+
+
+def totals(submissions, **options):
+    return {student.name: student.total for student in sb.grade(QUIZ, submissions, **options).students}
+
+
+def test_points_mistakes_and_review():
+    rows = list(csv.reader(io.StringIO(run(ANSWERS, "--format", "csv"))))
+    assert [row[:5] for row in rows] == [
+        ["student", "a", "b", "c", "total"],
+        ["S01", "1", "1", "2", "4"],
+        ["S02", "1", "1", "2", "4"],
+        ["S03", "0", "0", "0", "0"],
+        ["S04", "1", "0", "0", "1"],
+        ["S05", "1", "0", "0", "1"],
+    ]
+    report = json.loads(run(ANSWERS, "--format", "json"))
+    assert [(doubt["student"], doubt["question"]) for doubt in report["review"]] == [("S05", "b")]
+    assert report["students"][4]["marks"]["c"]["verdict"] == "blank"
+    assert report["mistakes"][0] == {"question": "a", "mistake": "trials-for-failures", "count": 1}
+
+
+def test_an_error_carried_forward():
+    assert totals(ANSWERS, carry_forward=0.5) == {"S01": 4, "S02": 4, "S03": 1.5, "S04": 1, "S05": 1}
+
+
+def test_a_wrong_evidence_or_probability_carried_forward(tmp_path):
+    problem = sb.Problem.from_toml(
+        """model = "h ~ {A, B}; x | h = A ~ Bernoulli(0.2); x | h = B ~ Bernoulli(0.6)"
+        data = { x = 1 }
+        ask = { a = "evidence()", b = "P(h = A)", c = "P(next(x) = 1)" }"""
+    )
+    table = saved(tmp_path, "t.csv", "student,a,b,c\nS1,0.8,1/8,0.55\nS2,0.4,1/8,0.55\nS3,0.8,1/9,0.54\n")
+    grades = sb.grade(problem, table, carry_forward=1)
+    assert [[mark.carried_from for mark in s.marks.values()] for s in grades.students] == [
+        ["", "a", "b"],
+        ["", "", "b"],
+        ["", "", ""],
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Timestamp,Email Address,(a) Find the posterior,b. What is its mean?,Question c,b [Score]\n"
+        '2026/01/05 10:00,S1,"Beta(7,3)",0.7,3/13,-- / 1\n',
+        "\ufeffQuiz 3\r\n\r\nName;A;B;C\r\nS1;Beta(7,3);0,7;0,231\r\n;;;\r\n",
+        "student\ttheta\tE[theta]\tP(next(z) = 5)\nS1\tBeta(7, 3)\t'7/10\t=3/13\n",
+    ],
+)
+def test_tables_as_they_are_exported(tmp_path, text):
+    assert totals(saved(tmp_path, "answers.csv", text)) == {"S1": 4}
+
+
+def test_a_workbook_and_its_dates(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["student", "a", "b", "c"], [1001, "Beta(7,3)", 0.7, "13-Mar"]):
+        book.active.append(row)
+    book.save(tmp_path / "answers.xlsx")
+    (student,) = sb.grade(QUIZ, tmp_path / "answers.xlsx").students
+    assert (student.name, student.total, student.marks["c"].verdict) == ("1001", 2, "undecided")
+
+
+def test_a_missing_column_is_an_error(tmp_path):
+    assert "no column for 'c'" in run(saved(tmp_path, "t.csv", "student,a,b\nS1,1,2\n"), status=2)
+
+
+def test_bad_rows_and_duplicates_are_listed_and_change_nobody_else(tmp_path):
+    text = 'student,a,b,c\nS1,Beta(7,3),0.7,3/13\nS2,"Beta(7,3)",9^9^9^9,3/13\nS3,,0.7,\ns3 ,,0.75,\n'
+    grades = sb.grade(QUIZ, saved(tmp_path, "t.csv", text))
+    assert [student.total for student in grades.students] == [0, 3, 1, 0]
+    assert [doubt.reason.split()[0] for doubt in grades.review] == [
+        "this",
+        "undecided:",
+        "duplicate",
+        "duplicate",
+    ]
+
+
+def test_unevaluated_and_lucky_answers_are_listed(tmp_path):
+    problem = sb.Problem.from_toml('model = "t ~ Beta(60, 59)"\nask = { a = "E[t]" }')
+    text = 'student,a\nS1,0.504\nS2,"\\int_0^1 t^{60}(1-t)^{58} dt / B(60, 59)"\nS3,60/119\n'
+    grades = sb.grade(problem, saved(tmp_path, "t.csv", text))
+    assert [student.total for student in grades.students] == [1, 1, 1]
+    assert "mode-for-mean" in grades.review[0].reason
+    assert "unevaluated" in grades.review[1].reason
+
+
+def notebook(*cells):
+    return json.dumps({"cells": [{"cell_type": kind, "source": [source]} for kind, source in cells]})
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("s.toml", "student = 'S'\n[answers]\na = 'Beta(7, 3)'\nb = 0.7\nc = '\\frac{3}{13}'\n"),
+        ("s.toml", 'a = Beta(7, 3)\nb = 7/10  # the mean\nc = "\\frac{3}{13}"\n'),
+        ("s.md", "# Quiz\n\n**(a)** $Beta(7, 3)$\n\nb) 0.7\n\n- c: 3/13\n"),
+        (
+            "s.md",
+            "## Question a\nSo $\\boxed{Beta(7,3)}$.\n## b\nHere\na = 7.\n\n**Answer:** 7/10\n## (c) Predictive\n$$3/13$$\n",
+        ),
+        (
+            "s.md",
+            "First $\\boxed{Beta(7,3)}$, then $\\boxed{0.7}$ and\n$$\\boxed{\\frac{3}{13}}$$<!-- \\boxed{1} -->",
+        ),
+        (
+            "s.tex",
+            "\\begin{document}\\begin{enumerate}\n\\item[(a)] $\\mathrm{Beta}(7,3)$ % sure\n\\item[b)] $70\\%$\n"
+            "\\item[(c)] We get \\[ \\boxed{3/13} \\]\n\\end{enumerate}\n\\end{document}\n",
+        ),
+        (
+            "s.ipynb",
+            notebook(
+                ("markdown", "### (a)\nBeta(7, 3)"),
+                ("code", "b = 7/10\nc = r'\\frac{3}{13}'\nraise SystemExit"),
+            ),
+        ),
+        ("s.txt", "a = Beta(7, 3)\nb = .7\nc = 3/13\n"),
+        ("s/quiz.md", "a. Beta(7, 3)\nb. 0.7\nc. 3/13\n"),
+    ],
+)
+def test_a_folder_of_files(tmp_path, name, text):
+    saved(tmp_path, name, text)
+    saved(tmp_path, "t.ipynb", "{ broken")
+    saved(tmp_path, "u.pdf", "")
+    saved(tmp_path, ".DS_Store", "")
+    assert totals(tmp_path) == {"s": 4, "t": 0, "u": 0}
+
+
+def test_two_boxes_for_one_question_are_left_to_a_person(tmp_path):
+    (student,) = sb.grade(QUIZ, saved(tmp_path, "s.md", r"(b) $\boxed{0.7}$ or $\boxed{0.75}$")).students
+    assert student.marks["b"].verdict == "undecided"
+
+
+def test_overrides_survive_regrading_until_the_answer_changes(tmp_path):
+    sheet = saved(
+        tmp_path, "review.csv", run(ANSWERS, "--format", "review").replace("S05,b,,,", "S05,b,0.5,Pick one.,")
+    )
+    run(ANSWERS, "--overrides", sheet, "--format", "review", "-o", sheet)
+    grades = sb.grade(QUIZ, ANSWERS, overrides=sheet)
+    assert (grades.students[4].total, grades.review) == (1.5, [])
+    changed = saved(tmp_path, "new.csv", ANSWERS.read_text(encoding="utf-8").replace("7/10 or 3/4", "2/3"))
+    grades = sb.grade(QUIZ, changed, overrides=sheet)
+    assert grades.students[4].total == 1
+    assert "another answer" in grades.review[0].reason
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"), [("S09,a,1", "no student"), ("S01,z,1", "no question"), ("S01,a,x", "number")]
+)
+def test_a_bad_override_is_an_error(tmp_path, row, cause):
+    error = run(
+        ANSWERS, "--overrides", saved(tmp_path, "o.csv", f"student,question,points\n{row}\n"), status=2
+    )
+    assert cause in error
+    assert "line 2" in error
+
+
+def test_what_students_write_stays_text(tmp_path):
+    table = saved(tmp_path, "t.csv", "student,a,b,c\n=1+1,<script>x</script>,=SUM(A1),@x\n../<script>,,-1,\n")
+    for form in ("csv", "review"):
+        cells = [cell for row in csv.reader(io.StringIO(run(table, "-f", form))) for cell in row]
+        assert "'=1+1" in cells
+        assert not any(cell.startswith(("=", "@", "-")) for cell in cells)
+    assert "<script" not in run(table, "-f", "html", "--feedback", tmp_path / "out")
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["1_1.txt", "script.txt"]
+
+
+def test_gradescope(tmp_path):
+    saved(tmp_path, "submission/answers.md", "(a) Beta(7, 3)\n(b) 3/4\n")
+    saved(tmp_path, "submission/scan.pdf", "")
+    results = json.loads(run(tmp_path / "submission", "--format", "gradescope"))
+    assert results["score"] == 1
+    assert [(test["score"], test["max_score"]) for test in results["tests"]] == [(1, 1), (0, 1), (0, 2)]
+    assert "0.7" not in results["tests"][1]["output"]
+    assert "one submission" in run(ANSWERS, "--format", "gradescope", status=2)
+
+
+def test_several_processes_give_the_same_grades(monkeypatch):
+    monkeypatch.setattr(running, "_TRIAL_SECONDS", 0)
+    monkeypatch.setattr(running, "_WORTH_SHARING", 0)
+    assert sb.grade(QUIZ, ANSWERS, jobs=2) == sb.grade(QUIZ, ANSWERS)
