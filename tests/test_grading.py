@@ -129,15 +129,18 @@ def notebook(*cells):
         ("s.md", "# Quiz\n\n**(a)** $Beta(7, 3)$\n\nb) 0.7\n\n- c: 3/13\n"),
         (
             "s.md",
-            "## Question a\nSo $\\boxed{Beta(7,3)}$.\n## b\nHere\na = 7.\n\n**Answer:** 7/10\n## (c) Predictive\n$$3/13$$\n",
+            "## Question a\nSo $\\boxed{Beta(7,3)}$.\n## b\nHere\na = 7.\n\n"
+            "**Answer:** 7/10\n## (c) Predictive\n$$3/13$$\n",
         ),
         (
             "s.md",
-            "First $\\boxed{Beta(7,3)}$, then $\\boxed{0.7}$ and\n$$\\boxed{\\frac{3}{13}}$$<!-- \\boxed{1} -->",
+            "First $\\boxed{Beta(7,3)}$, then $\\boxed{0.7}$ and\n"
+            "$$\\boxed{\\frac{3}{13}}$$<!-- \\boxed{1} -->",
         ),
         (
             "s.tex",
-            "\\begin{document}\\begin{enumerate}\n\\item[(a)] $\\mathrm{Beta}(7,3)$ % sure\n\\item[b)] $70\\%$\n"
+            "\\begin{document}\\begin{enumerate}\n\\item[(a)] $\\mathrm{Beta}(7,3)$ % sure\n"
+            "\\item[b)] $70\\%$\n"
             "\\item[(c)] We get \\[ \\boxed{3/13} \\]\n\\end{enumerate}\n\\end{document}\n",
         ),
         (

@@ -119,7 +119,8 @@ def _as_text(answer: Any) -> str:
     if isinstance(answer, Mapping):
         return ", ".join(f"{label}: {_as_text(value)}" for label, value in answer.items())
     if isinstance(answer, Distribution) and answer.topic and answer.parameters:
-        return f"{answer.title()}({', '.join(f'{p.name} = {plain(v)}' for p, v in zip(answer.parameters, answer.args, strict=True))})"
+        named = (f"{p.name} = {plain(v)}" for p, v in zip(answer.parameters, answer.args, strict=True))
+        return f"{answer.title()}({', '.join(named)})"  # so that no convention can change it
     if isinstance(answer, sp.Basic) or hasattr(answer, "notation"):
         return plain(answer)
     return integer_digits(answer) if type(answer) is int else str(answer)
@@ -267,7 +268,7 @@ def _matching(attempt: _Attempt, wrong: list[tuple[Mistake, Any]]) -> list[Mista
         if attempt.judged(judged, result, LEAST_DIGITS).is_match:
             found.append(mistake)
     is_weights = is_density or (key.want is Want.LAW and isinstance(claim.value, Table | sp.MatrixBase))
-    if is_weights and not attempt.finding.is_match:
-        if attempt.judged(replace(claim, is_proportional=True), key.value).fit is Fit.EQUAL:
-            found.insert(0, Mistake.NOT_NORMALISED)
+    kernel = replace(claim, is_proportional=True)
+    if is_weights and not attempt.finding.is_match and attempt.judged(kernel, key.value).fit is Fit.EQUAL:
+        found.insert(0, Mistake.NOT_NORMALISED)
     return found

@@ -63,6 +63,11 @@ class Table(dict[Any, Any]):
 
 
 class Equation(sp.Basic):
+    @property
+    def difference(self) -> Any:
+        sides: Any = self.args
+        return sides[0] - sides[1]
+
     def notation(self) -> Any:
         return equation(*self.args)
 

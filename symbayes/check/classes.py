@@ -26,7 +26,7 @@ def boundary_fit(expected: Boundary, given: Any, scalars: Scalars) -> Finding:
             return replace(unlike("it has another number of points"), fit=Fit.DIFFERENT)
         orders = permutations(points)
         return best(worst(map(scalars.compare, expected.points, order)) for order in orders)
-    sides = given.args if isinstance(given, Equation) else (given, sp.S.Zero)
+    sides: Any = given.args if isinstance(given, Equation) else (given, sp.S.Zero)
     sides = [side[0] if getattr(side, "shape", None) == (1, 1) else side for side in sides]
     if not all(isinstance(side, sp.Expr) and not side.is_Matrix for side in sides):
         return unlike("an equation is expected")
@@ -41,7 +41,7 @@ def _points(given: Any, expected: Boundary) -> list[Any] | None:
     points = []
     for item in given if isinstance(given, sp.Tuple | sp.MatrixBase) else [given]:
         if isinstance(item, Equation) and not any(side.is_Matrix for side in item.args):
-            line = linear(item.args[0] - item.args[1], expected.features[0])
+            line = linear(item.difference, expected.features[0])
             item = line and -line[0] / line[1]
         if not isinstance(item, sp.Expr) or item.has(*expected.features):
             return None
@@ -70,7 +70,7 @@ def _same_zeros(expected: Boundary, function: Any, scalars: Scalars) -> Finding:
 
 @lru_cache(maxsize=64)
 def common_terms(key: Key) -> tuple[Any, ...]:
-    """For a discriminant, the terms of log prior + log density that every class has. They may be kept or dropped."""
+    """For a discriminant, the terms of log prior + log density that every class has."""
     if key.query is None or key.query.kind != "discriminant":
         return ()
     c, label, features, *losses = key.query.arguments
@@ -95,7 +95,7 @@ def discriminant_fit(expected: Any, given: Any, common: tuple[Any, ...], scalars
         expected, support = expected.args[0].args
         scalars = replace(scalars, facts=(*scalars.facts, support))
     in_x, *constants = common
-    written = separate(given, in_x.free_symbols) if in_x != 0 else {}
+    written = separate(given, in_x.free_symbols)
     kept = sp.Add(*(c * f for f, c in separate(in_x, in_x.free_symbols).items() if f in written))
     found = scalars.compare(expected, given)
     for extra in dict.fromkeys([sp.S.Zero, in_x, kept]):

@@ -30,7 +30,7 @@ class Judge:
         self.scalars = Scalars(key.facts, claim.decimals, key.decimals, digits)
 
     def fit(self, expected: Any) -> Finding:
-        given = self.claim.value
+        expected, given = _unboxed(expected), _unboxed(self.claim.value)
         if isinstance(expected, Label) or isinstance(given, Label):
             return finding_of(compare(expected, given))
         if isinstance(expected, Boundary):
@@ -44,10 +44,10 @@ class Judge:
         if expected.is_Matrix:
             return self.entries(expected, given)
         if isinstance(given, Univariate) and len(own := self.key.symbols - given.free_symbols) == 1:
-            return _swapped(self.density(given, expected, *own, self.key.is_proportional))
-        if not isinstance(given, sp.Expr) or (given.is_Matrix and len(given) > 1):
+            return _swapped(self.density(given, expected, own.pop(), self.key.is_proportional))
+        if not isinstance(given, sp.Expr) or given.is_Matrix:
             return unlike(f"{'a formula' if expected.free_symbols else 'a number'} is expected")
-        return self.formula(expected, given[0] if given.is_Matrix else given)
+        return self.formula(expected, given)
 
     def formula(self, expected: Any, given: Any) -> Finding:
         if (self.claim.is_proportional or self.key.is_proportional) and expected.free_symbols:
@@ -80,7 +80,7 @@ class Judge:
         values = (
             list(given.values()) if isinstance(given, Table) else given.flat() if given.is_Matrix else [given]
         )
-        shape = given.shape if getattr(given, "is_Matrix", False) else (len(values), 1)
+        shape = getattr(given, "shape", (len(values), 1))
         if sorted(shape) != sorted(expected.shape) or (1 not in shape and shape != expected.shape):
             sizes = " × ".join(str(size) for size in expected.shape if size > 1)
             return unlike(f"{sizes or 1} entries are expected")
@@ -192,6 +192,10 @@ class Judge:
             )
         rebuilt = f[0] * sp.exp(sp.Add(*(a * b for a, b in zip(phi, g, strict=True))))
         return _about(finding_of(compare(expected.density, rebuilt, self.key.facts)), "the density")
+
+
+def _unboxed(value: Any) -> Any:
+    return value[0] if isinstance(value, sp.MatrixBase) and len(value) == 1 else value
 
 
 def _forms(parameter: Any, expected: Any, given: Any) -> Iterator[tuple[Any, Any]]:

@@ -73,7 +73,7 @@ class Key:
         sample, means = _sample_in(self.value)
         return Vocabulary(
             {**known, **means, **own},
-            {**named, **{name_key(label.name): label for label in labels}},
+            {**named, **{name_key(str(label)): label for label in labels}},
             sample,
             isinstance(self.value, sp.MatrixBase | sp.Tuple | Table | Boundary) or self.want is Want.LAW,
         )
@@ -111,7 +111,7 @@ def _sample_in(value: Any) -> tuple[tuple[Any, Any] | None, dict[str, Any]]:
     for total in sorted(totals, key=sp.default_sort_key):
         index, low, high = total.limits[0]
         if draws := total.atoms(sp.Indexed):
-            means = {f"{x.base.name}bar": sp.Sum(x, (index, low, high)) / (high - low + 1) for x in draws}
+            means = {f"{x.base}bar": sp.Sum(x, (index, low, high)) / (high - low + 1) for x in draws}
             return (low, high), means
     return None, {}
 

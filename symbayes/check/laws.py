@@ -106,7 +106,8 @@ def _shifted(node: Operation, reader: AnswerReader) -> Any | None:
         return None
     if (law := law_in(last, reader, is_wanted=True)) is None:
         return None
-    inner, offset, scale = law.args if isinstance(law, Shifted) else (law, 0, 1)
+    parts: Any = law.args if isinstance(law, Shifted) else (law, 0, 1)
+    inner, offset, scale = parts
     values = [reader.scalar(part) for part in front]
     if node.operator == "+":
         return Shifted(inner, offset + sp.Add(*values), scale)

@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy as sp
 
+from symbayes.algebra.tidy import tidy
 from symbayes.check import variations
 from symbayes.check.claims import Table
 from symbayes.check.keys import Key
@@ -74,7 +75,7 @@ def _as_key_value(result: Any) -> Any | None:
 
 
 class _Slips:
-    """Mistakes in writing down a distribution, which need no model. Each method is named after its mistake."""
+    """Mistakes in writing a distribution, which need no model. Each method is named after its mistake."""
 
     def __init__(self, right: Any) -> None:
         self.right = right
@@ -206,7 +207,7 @@ class _ModelSlips(_Slips):
         if masses := self.masses(self.right):
             return Table({v: p * evidence / (prior.pdf(v) if prior else 1) for v, p in masses.items()})
         x = self.right.variable()
-        return self.right.pdf(x) * evidence / (prior.pdf(x) if prior else 1)
+        return tidy(self.right.density(x) * evidence / (prior.density(x) if prior else 1))
 
     def likelihood_as_posterior(self) -> Attempts:
         return self.products(divided=True)
@@ -284,7 +285,7 @@ class _ModelSlips(_Slips):
             prior = families.Beta(1, 1) if variable.law == families.Uniform(0, 1) else variable.law
             if type(law) is families.Beta and type(prior) is families.Beta:
                 a, b = (sp.S(value).xreplace(self.state.known) for value in prior.args)
-                up, down = counts(law.args[0] - a, law.args[1] - b)
+                up, down = counts(law.a - a, law.b - b)
                 yield partial(self.believed, variable, partial(families.Beta, a + up, b + down))
 
     def successes_and_failures_swapped(self) -> Attempts:

@@ -142,5 +142,5 @@ class Check:
 
 
 def shown_value(value: Any) -> str:
-    text = pretty(value.notation() if isinstance(value, dict) else value)
+    text = pretty(value)
     return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"

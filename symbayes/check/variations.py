@@ -22,8 +22,9 @@ Change = Callable[[Any], Any | None]  # of a law; None where it does not apply
 
 
 def hidden(state: State) -> list[Variable]:
-    """The unobserved variables that the data bear on."""
-    return [variable for variable in state.informed if variable.symbol not in state.data]
+    """The unobserved variables that the data bear on, or with no data, those that others depend on."""
+    parents = state.unknowns_in(symbol for variable in state.variables.values() for symbol in variable.inputs)
+    return [variable for variable in state.informed if variable.symbol not in state.data] or parents
 
 
 def with_law(state: State, variable: Variable, law: Any) -> State:
@@ -114,7 +115,7 @@ def on_spread(function: Callable[[Any], Any]) -> Change:
 
 
 def inverted_covariance(law: Any) -> Any | None:
-    return law.func(law.args[0], law.args[1].inv()) if type(law) is families.MultivariateNormal else None
+    return law.func(law.mean(), law.cov().inv()) if type(law) is families.MultivariateNormal else None
 
 
 def inverted_rate(law: Any) -> Any | None:

@@ -7,14 +7,16 @@ from symbayes.check.grading.marks import Grades, Mark, Student
 from symbayes.export.grades import points
 
 _STYLE = """
-body { font: 16px/1.45 system-ui, sans-serif; color: #1c2430; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 16px/1.45 system-ui, sans-serif; color: #1c2430 }
+body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
 h1 { margin-bottom: 0 } h2 { margin-top: 2rem } h3 { margin: 1.5rem 0 .3rem }
 table { border-collapse: collapse } a { color: inherit }
 th, td { padding: .3rem .8rem; border-bottom: 1px solid #d9dee5; text-align: left; vertical-align: top }
 td, code, pre { overflow-wrap: anywhere } td:first-child, .points { white-space: nowrap }
 pre { margin: 0; white-space: pre-wrap; font-size: .85rem }
 .points { text-align: right; font-variant-numeric: tabular-nums }
-.full { background: #e3f4e6 } .part { background: #e3edfb } .none { background: #fce8e6 } .open { background: #fff2c7 }
+.full { background: #e3f4e6 } .part { background: #e3edfb }
+.none { background: #fce8e6 } .open { background: #fff2c7 }
 span { padding: .1rem .5rem } small { color: #566070; font-weight: normal }
 """
 _LEGEND = {"full": "full points", "part": "some points", "none": "none", "open": "? for a person to look at"}
@@ -31,7 +33,8 @@ def page(grades: Grades) -> str:
     ]
     worth = [f"{name} / {points(value)}" for name, value in grades.points.items()]
     body = [
-        f"<h1>{title}</h1><p><small>{len(grades.students)} submissions, out of {points(grades.out_of)} points</small></p>",
+        f"<h1>{title}</h1>",
+        f"<p><small>{len(grades.students)} submissions, out of {points(grades.out_of)} points</small></p>",
         _table("For a person to look at", ["Student", "Question", "Answer", "Why"], doubts),
         _table("Commonest mistakes", ["Question", "Mistake", "Students", "Hint"], mistakes),
         _table(
@@ -78,12 +81,14 @@ def _score(name: str, mark: Mark, grades: Grades) -> str:
         if mark.points
         else "none"
     )
-    return f'<td class="points {kind}" title="{mark.verdict}">{points(mark.points)}{" ?" * bool(mark.review)}</td>'
+    text = points(mark.points) + " ?" * bool(mark.review)
+    return f'<td class="points {kind}" title="{mark.verdict}">{text}</td>'
 
 
 def _summary(index: int, student: Student, grades: Grades) -> str:
     scores = "".join(_score(name, mark, grades) for name, mark in student.marks.items())
-    return f'<td><a href="#s{index}">{escape(student.name)}</a></td>{scores}<td class="points"><b>{points(student.total)}</b></td>'
+    total = f'<td class="points"><b>{points(student.total)}</b></td>'
+    return f'<td><a href="#s{index}">{escape(student.name)}</a></td>{scores}{total}'
 
 
 def _feedback(index: int, student: Student, grades: Grades) -> str:

@@ -50,9 +50,8 @@ def feedback(student: Student, grades: Grades, only_lost: bool = False) -> str:
     lines = [f"{_one_line(student.name)}: {points(student.total)} of {points(grades.out_of)}"]
     for name, mark in student.marks.items():
         if not only_lost or mark.points != grades.points[name]:
-            lines.append(
-                f"  ({name}) {points(mark.points)}/{points(grades.points[name])}  {_one_line(mark.answer)}".rstrip()
-            )
+            score = f"{points(mark.points)}/{points(grades.points[name])}"
+            lines.append(f"  ({name}) {score}  {_one_line(mark.answer)}".rstrip())
             lines += [f"      {_printable(line)}" for line in mark.feedback.splitlines()]
     lines += [f"  In your working: {_one_line(slip)}" for slip in student.slips]
     return "\n".join(lines) + "\n"
@@ -104,7 +103,7 @@ def as_csv(grades: Grades) -> str:
 
 
 def as_review(grades: Grades) -> str:
-    """The sheet that a person fills in, and that `--overrides` reads back. It keeps the decisions made so far."""
+    """The sheet that a person fills in and `--overrides` reads back, with the decisions made so far."""
 
     def rows(student: Student) -> Iterator[list[Any]]:
         yield from ([student.name, "", "", "", "", note] for note in student.notes)
@@ -119,7 +118,7 @@ def as_review(grades: Grades) -> str:
 
 
 def _spreadsheet(rows: Iterable[Sequence[Any]], guarded: int | None = None) -> str:
-    """An apostrophe keeps a cell from being run as a formula, and in column `guarded` from becoming a date."""
+    """An apostrophe keeps a cell from running as a formula, and in column `guarded` from becoming a date."""
 
     def cell(index: int, value: Any) -> str:
         if isinstance(value, Decimal):

@@ -7,6 +7,7 @@ _WORD = r"(?:(?:question|problem|part|exercise|answer|ans|response|q|問題?)[\s
 _OPENING = (
     r"[ \t]*(?:\\item\s*\[|\\(?:(?:sub)*section|paragraph|textbf)\*?\{|\\noindent|\\item\b|[-#>*_ \t])*"
 )
+_HEADING = r"[ \t]*(?:#+ +|\\(?:(?:sub)*section|paragraph)\*?\{|\\item *\[)"
 _CLOSING = r"(?:[\]}*_:.]*(?:(?<![\w)])|(?!\.\d))[ \t]*)"
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{")
 _STATED = re.compile(
@@ -66,8 +67,9 @@ def _answers_under(sections: list[str]) -> tuple[str, ...]:
 
 def _sections(text: str, names: Sequence[str]) -> Iterator[tuple[str, str]]:
     own = "|".join(map(_spellings, sorted(names, key=len, reverse=True)))
-    heading = rf"[ \t]*(?:#+ +|\\(?:(?:sub)*section|paragraph)\*?\{{|\\item *\[)({own})[}}\]]?[ \t]*(?:$|(?<=[}}\]]))"
-    marked = rf"{_OPENING}(?:{_WORD}?\(({own})\)(?![\^(])|{_WORD}({own})(?!\w|\.\d)\)?|({own})[*_}}]*(?:[):：]|\.(?!\d)))"
+    heading = rf"{_HEADING}({own})[}}\]]?[ \t]*(?:$|(?<=[}}\]]))"
+    bracketed, worded = rf"{_WORD}?\(({own})\)(?![\^(])", rf"{_WORD}({own})(?!\w|\.\d)\)?"
+    marked = rf"{_OPENING}(?:{bracketed}|{worded}|({own})[*_}}]*(?:[):：]|\.(?!\d)))"
     starts = list(re.finditer(rf"^(?:{heading}|{marked}{_CLOSING})", text, re.IGNORECASE | re.MULTILINE))
     for start, following in zip(starts, [*starts[1:], None], strict=False):
         section = text[start.end() : following.start() if following else len(text)]

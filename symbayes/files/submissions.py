@@ -1,4 +1,4 @@
-"""A class's answers, from a table or from a folder. A fault in one submission is kept with that submission."""
+"""A class's answers, from a table or a folder. A fault in one submission stays with that submission."""
 
 import json
 import re
@@ -55,7 +55,7 @@ def _visible(folder: Path) -> list[Path]:
 
 
 def _submission(entry: Path, names: list[str]) -> Submission:
-    """A student has one file, or a folder of them. Links are not followed, since one could lead to the key."""
+    """One file, or a folder of them. Links are not followed, since one could lead to the key."""
     student = entry.name if entry.is_dir() else entry.stem
     inside = _visible(entry) if entry.is_dir() and not entry.is_symlink() else [entry]
     files = [

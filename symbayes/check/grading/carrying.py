@@ -23,7 +23,7 @@ from symbayes.distributions.univariate import Univariate
 
 
 def following(later: Key, earlier: Key, wrong: Any) -> Key | None:
-    """The key to the later question, were `wrong` the answer to the earlier one. None if it has no bearing."""
+    """The key to the later question, were `wrong` the answer to the earlier one."""
     if not (
         later.source and earlier.source and later.source.posterior.state is earlier.source.posterior.state
     ):
@@ -95,8 +95,8 @@ def _as_law(earlier: Key, wrong: Any) -> Any | None:
     if isinstance(wrong, Table) or (getattr(wrong, "is_Matrix", False) and len(wrong) == len(values)):
         table = wrong if isinstance(wrong, Table) else dict(zip(values, wrong, strict=True))
         return Finite(table) if set(table) == set(values) else None
-    own = symbols_of(wrong) - earlier.symbols if isinstance(wrong, sp.Expr) and not wrong.is_Matrix else ()
-    return Density(wrong, *own, *right.support()) if len(own) == 1 and not right.discrete else None
+    own = symbols_of(wrong) - earlier.symbols if isinstance(wrong, sp.Expr) and not wrong.is_Matrix else set()
+    return Density(wrong, own.pop(), *right.support()) if len(own) == 1 and not right.discrete else None
 
 
 def _is_number(value: Any) -> bool:

@@ -70,16 +70,17 @@ class Marker:
 
     def carried(self, name: str, marks: dict[str, Mark], submission: Submission) -> Iterator[Mark]:
         """The mark for `name` as it is for each earlier wrong answer that it follows from."""
-        for earlier, mark in marks.items():
-            if earlier != name and mark.verdict is Verdict.INCORRECT:
-                if self.carries(name, submission.answers[name][0], earlier, submission.answers[earlier][0]):
-                    yield replace(
-                        marks[name],
-                        points=self.points[name] * self.rules.carry_forward,
-                        feedback=f"Incorrect, but it follows rightly from your answer to ({earlier}).",
-                        mistake=None,
-                        carried_from=earlier,
-                    )
+        for earlier in [
+            one for one, mark in marks.items() if one != name and mark.verdict is Verdict.INCORRECT
+        ]:
+            if self.carries(name, submission.answers[name][0], earlier, submission.answers[earlier][0]):
+                yield replace(
+                    marks[name],
+                    points=self.points[name] * self.rules.carry_forward,
+                    feedback=f"Incorrect, but it follows rightly from your answer to ({earlier}).",
+                    mistake=None,
+                    carried_from=earlier,
+                )
 
     def _carries(self, name: str, answer: str, earlier: str, wrong: str) -> bool:
         values = self.judged(earlier, wrong)[1].values

@@ -12,7 +12,7 @@ from symbayes.check.results import Verdict
 
 @dataclass(frozen=True)
 class Mark:
-    """`feedback` is for the student, and does not give the answer away; `review` says why a person should look."""
+    """`feedback` is for the student, and keeps the answer back; `review` says why a person should look."""
 
     answer: str
     verdict: Verdict

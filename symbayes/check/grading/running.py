@@ -69,7 +69,7 @@ def _marked(marker: Marker, entries: list[Submission], problem: object, workers:
     for done, entry in enumerate(entries):
         started = time.monotonic() if done <= 1 else started
         spent = time.monotonic() - started
-        if workers > 1 and spent > _TRIAL_SECONDS and spent / done * (len(entries) - done) > _WORTH_SHARING:
+        if workers > 1 and spent > _TRIAL_SECONDS and spent * (len(entries) - done) > _WORTH_SHARING * done:
             yield from _shared(marker, entries[done:], Path(str(problem)), workers)
             return
         yield marker.student(entry)
