@@ -284,8 +284,8 @@ class _ModelSlips(_Slips):
         for variable, law in self.beliefs:
             prior = families.Beta(1, 1) if variable.law == families.Uniform(0, 1) else variable.law
             if type(law) is families.Beta and type(prior) is families.Beta:
-                a, b = (sp.S(value).xreplace(self.state.known) for value in prior.args)
-                up, down = counts(law.a - a, law.b - b)
+                a, b = variations.known_parameters(prior, self.state)
+                up, down = counts(*(now - before for now, before in zip(law.args, (a, b), strict=True)))
                 yield partial(self.believed, variable, partial(families.Beta, a + up, b + down))
 
     def successes_and_failures_swapped(self) -> Attempts:

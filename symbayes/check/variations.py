@@ -149,3 +149,7 @@ def knowing(state: State, variable: Variable, value: Any) -> State:
     """`variable` as a constant with that value."""
     variables = {name: other for name, other in state.variables.items() if name != variable.name}
     return replace(state, variables=variables, data={**state.data, variable.symbol: Value(value)})
+
+
+def known_parameters(law: Any, state: State) -> list[Any]:
+    return [value.xreplace(state.known) for value in law.args]
