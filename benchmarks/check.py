@@ -1,7 +1,7 @@
 """`check` beside Math-Verify on the pairs in tests/answers: python benchmarks/check.py
 
-Each tool runs in a fresh process, is warmed up on one other pair, and then judges each pair once. Every pair is
-judged from its two texts: no key is reused.
+Each tool runs in a fresh process, is warmed up on one other pair, and then judges each pair once from its
+two texts.
 """
 
 import logging
@@ -29,7 +29,7 @@ def symbayes():
     from symbayes.check import keys
 
     def accepts(expected, answer):
-        keys._from_text.cache_clear()
+        keys._from_text.cache_clear()  # or a key would be read only once
         return sb.check(expected, answer).accepted
 
     return accepts

@@ -1,4 +1,4 @@
-"""The whole `grade` command on 1,000 students with 10 answers each, no two alike: python benchmarks/grading.py"""
+"""`symbayes grade` on 1,000 students with 10 answers each, no two alike: python benchmarks/grading.py"""
 
 import csv
 import resource

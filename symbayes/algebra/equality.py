@@ -8,12 +8,12 @@ sizes in the formulas, so that 1 − e⁻⁴⁰⁰ is not taken for 1.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 
 import sympy as sp
 from flint import acb, ctx
 
-from symbayes.algebra.balls import is_costly
 from symbayes.algebra.evaluation import Evaluation, NoValueError, magnitude
 from symbayes.algebra.identities import cancels
 from symbayes.algebra.points import KINKS, SIMPLE, Point, plain_symbols, points
@@ -153,7 +153,9 @@ def _in_entry(comparison: Comparison, index: int, shape: tuple[int, ...]) -> Com
 def _guarded(left: Any, right: Any, facts: list[Inequality]) -> Comparison:
     if not all(isinstance(side, sp.Expr) and not isinstance(side, Label) for side in (left, right)):
         return Comparison(False, Grounds.FORM, "they are different things")
-    if all(side.is_Rational for side in (left, right)) or any(s in (sp.oo, -sp.oo) for s in (left, right)):
+    if left.is_Rational and right.is_Rational:
+        return PROVED if left == right else _differing(Witness({}, _fraction(left), _fraction(right)))
+    if left in (sp.oo, -sp.oo) or right in (sp.oo, -sp.oo):
         if left.has(sp.Integral, sp.Sum) or right.has(sp.Integral, sp.Sum):
             return Comparison(None, Grounds.LIMIT, "cannot compare an integral or a sum with infinity")
         return PROVED if left == right else _differing(Witness({}, pretty(left), pretty(right)))
@@ -182,8 +184,7 @@ class _Trial:
         self.sides = left, right
         self.symbols = plain_symbols(left) | plain_symbols(right)
         self.facts = _bearing_on(self.symbols, facts)
-        costly = any(is_costly(side) or _needs_quadrature(side) for side in self.sides)
-        kinked = any(side.has(*KINKS) for side in self.sides)
+        costly, kinked = map(any, zip(*map(_traits, self.sides), strict=True))
         self.least_bits, self.most_bits = (80, 400) if costly else (200, 1 << (13 if self.symbols else 16))
         self.wanted = 1 if not self.symbols else 3 if costly else 60 if kinked else 12
         self.unreal: Witness | None = None
@@ -240,8 +241,25 @@ def _bearing_on(symbols: set[Any], facts: Sequence[Inequality]) -> list[Inequali
     return bearing if reached == symbols else _bearing_on(reached, facts)
 
 
-def _needs_quadrature(expr: Any) -> bool:
-    return expr.has(sp.Integral) or any(total.has(sp.oo) for total in expr.atoms(sp.Sum))
+@lru_cache(maxsize=1024)
+def _traits(expr: Any) -> tuple[bool, bool]:
+    """Whether it needs quadrature, a series or a search, and whether it changes its form somewhere."""
+    parts = list(sp.preorder_traversal(expr))
+    costly = any(
+        hasattr(part, "enclose")
+        or isinstance(part, sp.Integral)
+        or (isinstance(part, sp.Sum) and part.has(sp.oo))
+        for part in parts
+    )
+    return costly, any(isinstance(part, KINKS) for part in parts)
+
+
+def _fraction(value: Any) -> str:
+    return (
+        f"{value.p}/{value.q}".removesuffix("/1")
+        if max(abs(value.p), value.q).bit_length() < 100
+        else pretty(value)
+    )
 
 
 def _witness(point: Point, left: acb, right: acb) -> Witness:

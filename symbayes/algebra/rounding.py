@@ -49,11 +49,13 @@ def _order(value: Any, bound: Any, bits: int) -> int | None:
         try:
             with ctx.workprec(precision):
                 evaluate = Evaluation({})
-                sign = evaluate.sign(value - bound)
-                return sign if evaluate.is_real else None
+                gap = (evaluate(value) - evaluate(bound)).real
+            if gap > 0 or gap < 0:
+                return (1 if gap > 0 else -1) if evaluate.is_real else None
         except NoValueError:
-            if precision > bits and compare(value, bound).equal:
-                return 0
+            continue
         except (IntractableError, LimitError):
             break
+        if precision > bits and compare(value, bound).equal:
+            return 0
     return None

@@ -11,11 +11,13 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.rounding import rounds_to
-from symbayes.check.claims import Claim, Statement, Table, Want, statement
+from symbayes.check.claims import Claim, Statement, Want, statement
+from symbayes.check.diagnosis import matching
 from symbayes.check.findings import LEAST_DIGITS, Finding, Fit, best, worst
 from symbayes.check.judging import Judge
 from symbayes.check.keys import Key, key_for, symbols_of
 from symbayes.check.mistakes import Mistake
+from symbayes.check.rederiving import wrong_results
 from symbayes.check.results import Check, Verdict, shown_value
 from symbayes.check.watchdog import time_limit
 from symbayes.core import limits
@@ -187,9 +189,7 @@ class _Attempt:
     def implausibility(self) -> tuple[bool, int]:
         """`0,5` is no pair where a number is expected, and `C(5,2)` is no unknown C times 5.2."""
         is_unlike = any(found.fit is Fit.UNLIKE for found in self.findings)
-        return is_unlike, max(
-            len(symbols_of(claim.value) - self.key.symbols) for claim in self.statement.claims
-        )
+        return is_unlike, self.statement.new_symbols
 
 
 def _attempt(key: Key, text: str, digits: float, reading: Reading) -> _Attempt:
@@ -242,33 +242,10 @@ def _result(attempt: _Attempt) -> Check:
 
 
 def _mistakes(attempt: _Attempt) -> tuple[Mistake, ...]:
-    from symbayes.check.rederiving import wrong_results
-
-    wrong = wrong_results(attempt.key)
+    """None is named for a chain that ends well but is wrong on the way."""
     found = [Mistake.TOO_FEW_DIGITS] * (attempt.finding.fit is Fit.COARSE)
-    with suppress(SymbayesError), limited(attempt.key):
-        found += _matching(attempt, wrong)
+    if attempt.finding.is_match or not attempt.findings[-1].is_match:
+        wrong, judged = wrong_results(attempt.key), partial(attempt.judged, digits=LEAST_DIGITS)
+        with suppress(SymbayesError), limited(attempt.key):
+            found += matching(attempt.key, attempt.claims[-1], wrong, judged)
     return tuple(dict.fromkeys(found))
-
-
-def _matching(attempt: _Attempt, wrong: list[tuple[Mistake, Any]]) -> list[Mistake]:
-    """The mistakes whose result the answer is, exactly or else rounded."""
-    claim, key = attempt.claims[-1], attempt.key
-    if attempt.findings[-1].is_match and not attempt.finding.is_match:
-        return []
-    is_density = (
-        isinstance(key.value, Distribution) and isinstance(claim.value, sp.Expr) and not claim.value.is_Matrix
-    )
-    found = []
-    for mistake, result in wrong:
-        judged = claim
-        if is_density and isinstance(result, sp.Expr):  # a likelihood, or prior × likelihood, as a formula
-            own, theirs = (symbols_of(side) - key.symbols for side in (claim.value, result))
-            judged = replace(claim, value=claim.value.xreplace(dict(zip(own, theirs, strict=False))))
-        if attempt.judged(judged, result, LEAST_DIGITS).is_match:
-            found.append(mistake)
-    is_weights = is_density or (key.want is Want.LAW and isinstance(claim.value, Table | sp.MatrixBase))
-    kernel = replace(claim, is_proportional=True)
-    if is_weights and not attempt.finding.is_match and attempt.judged(kernel, key.value).fit is Fit.EQUAL:
-        found.insert(0, Mistake.NOT_NORMALISED)
-    return found

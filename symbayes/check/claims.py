@@ -12,6 +12,7 @@ import sympy as sp
 from symbayes.check.laws import is_law_name, law_in
 from symbayes.check.vocabulary import AnswerReader, UnknownWordError, Vocabulary
 from symbayes.check.wrappers import unwrapped
+from symbayes.core import limits
 from symbayes.core.errors import LimitError, NotationError
 from symbayes.core.labels import Label
 from symbayes.core.numbers import from_decimal, stack
@@ -37,11 +38,12 @@ from symbayes.notation.tree import (
     children,
 )
 
+_MOST_MEMBERS = 50
 _QUESTIONS = {"P", "Pr", "Prob", "E", "Var", "var", "V", "Cov", "SD", "sd", "MAP", "BF", "mean", "mode"}
 _EQUALITIES = {"=", "≈", ":=", "∝", "in"}
-_LEADING = re.compile(r"^[\s$]*(?:\\[(\[]|\\boxed\{|\\displaystyle|\s)*(=|≈|∝|\\approx|\\propto|\\simeq|≃|≒)")
+_LEADING = re.compile(r"^(?:\\[(\[]|\\boxed\{|\\displaystyle|[\s$])*+(=|≈|∝|\\approx|\\propto|\\simeq|≃|≒)")
 _BOTH_SIGNS = re.compile(r"±|\\pm(?![a-z])|\+/-")
-_RESTATED = re.compile(r"\s\((\s*[\d.,]+\s*\\?%?\s*)\)\s*$")
+_RESTATED = re.compile(r"\s\(( ?[\d.,]++ ?\\?%? ?)\)\s*+$")
 
 
 class Want(Enum):
@@ -89,6 +91,7 @@ class Statement:
     claims: tuple[Claim, ...]
     variable: str | None = None
     support: tuple[Any, Any] | None = None
+    new_symbols: int = 0  # names that the key does not have
 
 
 def statement(text: str, vocabulary: Vocabulary, want: Want, reading: Reading) -> Statement:
@@ -122,7 +125,8 @@ class _Claims:
         claims = self.claims(node)
         if leading and leading[1] in ("∝", r"\propto"):
             claims = [replace(claim, is_proportional=True) for claim in claims]
-        return Statement(tuple(claims), self.variable, self.support)
+        new_symbols = len(self.reader.symbols) - len(self.reader.vocabulary.symbols)
+        return Statement(tuple(claims), self.variable, self.support, new_symbols)
 
     def respell(self, tokens: list[Token]) -> list[Token]:
         def whole(token: Token) -> Token:
@@ -175,6 +179,8 @@ class _Claims:
                 return [Claim(stack(list(ends)), decimals_in(node))]
             case Operation(operator="or" | "and", operands=items) if self.want is Want.BOUNDARY:
                 return self.listing(items)
+            case Operation(operator="and", operands=items) if all(isinstance(item, Chain) for item in items):
+                return self.listing(items)
             case Group(items=items, given=()) if any(isinstance(item, Pair | Chain) for item in items):
                 return self.listing(items)
             case Pair():
@@ -185,6 +191,7 @@ class _Claims:
 
     def chain(self, chain: Chain) -> list[Claim]:
         """The members that can be evaluated. The others name the quantity, or a step towards it."""
+        limits.at_most(len(chain.members), _MOST_MEMBERS, "a chain may have at most {} members")
         claims, names = [], []
         for index, member in enumerate(map(_bare, chain.members)):
             try:

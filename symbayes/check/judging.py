@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import permutations
 from typing import Any
 
 import sympy as sp
@@ -15,11 +16,14 @@ from symbayes.check.vocabulary import key_of
 from symbayes.core.labels import Label
 from symbayes.derive.classes.boundary import Boundary
 from symbayes.distributions.base import Distribution
+from symbayes.distributions.compound import Mixture
 from symbayes.distributions.equality import density_on, listed_values, same_law
 from symbayes.distributions.exponential.family import ExponentialFamily
 from symbayes.distributions.finite import Finite
 from symbayes.distributions.univariate import Univariate
 from symbayes.notation.unicode import pretty
+
+_MOST_PARTS = 4  # of a mixture whose rounded components are tried in every order
 
 
 class Judge:
@@ -136,15 +140,29 @@ class Judge:
         return found if own or found.fit < Fit.DIFFERENT else unlike("a distribution is expected")
 
     def named_law(self, expected: Any, given: Any) -> Finding:
-        is_alike = type(expected) is type(given) and bool(expected.parameters)
+        if expected.discrete != given.discrete:
+            return unlike(f"a {'discrete' if expected.discrete else 'continuous'} distribution is expected")
         found = finding_of(same_law(expected, given, self.key.facts))
-        if found.fit is Fit.EQUAL or not (is_alike and self.scalars.has_points):
+        if found.fit is Fit.EQUAL or type(expected) is not type(given) or not self.scalars.has_points:
             return found
-        rounded = worst(
+        rounded = self.rounded_law(expected, given) or found
+        return replace(rounded, comparison=found.comparison) if rounded.fit < Fit.DIFFERENT else found
+
+    def rounded_law(self, expected: Any, given: Any) -> Finding | None:
+        """Two laws of one family, parameter by parameter."""
+        if isinstance(expected, Mixture) and len(expected.parts) == len(given.parts) <= _MOST_PARTS:
+            wanted = list(zip(expected.weights, expected.parts, strict=True))
+            orders = permutations(zip(given.weights, given.parts, strict=True))
+            return best(worst(map(self.component, wanted, order)) for order in orders)
+        if not expected.parameters:
+            return None
+        return worst(
             best(self.parameter(*pair) for pair in _forms(parameter, wanted, value))
             for parameter, wanted, value in zip(expected.parameters, expected.args, given.args, strict=True)
         )
-        return replace(rounded, comparison=found.comparison) if rounded.fit < Fit.DIFFERENT else found
+
+    def component(self, expected: tuple[Any, Any], given: tuple[Any, Any]) -> Finding:
+        return worst([self.parameter(expected[0], given[0]), self.named_law(expected[1], given[1])])
 
     def parameter(self, expected: Any, given: Any) -> Finding:
         if expected.is_Matrix:

@@ -7,9 +7,9 @@ import sympy as sp
 from symbayes.check.vocabulary import AnswerReader
 from symbayes.core.errors import SymbayesError
 from symbayes.distributions import families
-from symbayes.distributions.compound import Shifted
+from symbayes.distributions.compound import Mixture, Shifted
 from symbayes.notation.names import split_name
-from symbayes.notation.tree import Group, Name, Node, Operation, as_call, names_in
+from symbayes.notation.tree import Group, Name, Node, Operation, Run, as_call, names_in
 
 _SHORT_NAMES = {
     "be": "Beta",
@@ -44,7 +44,7 @@ def is_law_name(text: str) -> bool:
 def law_in(node: Node, reader: AnswerReader, is_wanted: bool) -> Any | None:
     """The distribution that `node` names, or None for a formula. `is_wanted` settles `B(…)` and `Exp(…)`."""
     if isinstance(node, Operation) and node.operator in ("+", "*", "-"):
-        return _shifted(node, reader) if is_wanted else None
+        return (_mixture(node, reader) or _shifted(node, reader)) if is_wanted else None
     if not (call := as_call(node)) or call[1].bracket == "{":
         return None
     name, group = call
@@ -70,6 +70,8 @@ def _title(name: Name, group: Group, reader: AnswerReader, is_wanted: bool) -> s
     text, is_single = name.text, len(group.items) + len(group.given) == 1
     if text == "B" and is_wanted and not is_single and reader.reading:
         return reader.reading.choose("B(a, b)", ("Beta", "Binomial"))
+    if text == "G" and not is_single:
+        return "Gamma"
     if text in _LETTERS:
         return None if is_single else text
     if not is_law_name(text) or (
@@ -92,6 +94,28 @@ def _parameters(group: Group) -> Group:
 
 def _call(node: Any, title: str, name: Name, group: Group) -> Node:
     return type(node)(node.span, (Name(name.span, title), group))
+
+
+def _mixture(node: Operation, reader: AnswerReader) -> Any | None:
+    """`⅓ Beta(2, 5) + ⅔ Beta(5, 2)`"""
+    pairs = [_weighted(term) for term in node.operands] if node.operator == "+" else [None]
+    laws = [pair and law_in(pair[1], reader, is_wanted=True) for pair in pairs]
+    if not all(laws):
+        return None
+    return Mixture([(reader.scalar(pair[0]), law) for pair, law in zip(pairs, laws, strict=True) if pair])
+
+
+def _weighted(term: Node) -> tuple[Node, Node] | None:
+    """A term as its weight and its last call. The name of a law ends a divisor, as in `1/3 Beta(2, 5)`."""
+    match term:
+        case Run(items=(*front, Name() as name, Group() as group)) if front:
+            return Run(term.span, tuple(front)), Run(name.span.to(group.span), (name, group))
+        case Operation(operator="*" | "/", operands=(*front, last)):
+            if front and as_call(last):
+                return Operation(term.span, "*", tuple(front)), last
+            if inner := _weighted(last):
+                return Operation(term.span, term.operator, (*front, inner[0])), inner[1]
+    return None
 
 
 def _shifted(node: Operation, reader: AnswerReader) -> Any | None:

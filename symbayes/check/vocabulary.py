@@ -74,7 +74,7 @@ class AnswerReader(LawReader):
 
     def __init__(self, vocabulary: Vocabulary, reading: Reading) -> None:
         super().__init__()
-        self.vocabulary, self.reading = vocabulary, reading
+        self.vocabulary, self.reading, self.digits_so_far = vocabulary, reading, 0.0
         self.symbols, self.labels = dict(vocabulary.symbols), dict(vocabulary.labels)
         self.functions = _FUNCTIONS | dict.fromkeys(["sqrt", "Sqrt", "SQRT"], (self._square_root, 1, 1))
         self.operators = {
@@ -173,7 +173,9 @@ class AnswerReader(LawReader):
                 return super()._evaluate(Grid(node.span, "matrix", node.rows))
         value = super()._evaluate(node)
         if getattr(value, "is_Rational", False):
-            functions.check_digits(max(value.p.bit_length(), value.q.bit_length()) * 0.3)
+            digits = max(value.p.bit_length(), value.q.bit_length()) * 0.3
+            self.digits_so_far += digits
+            functions.check_digits(max(digits, self.digits_so_far / 20))
         return value
 
     def _means_choose(self) -> bool:
@@ -232,8 +234,10 @@ class AnswerReader(LawReader):
         raise group.span.error("write root(equation, low < x < high)")
 
     def arguments(self, group: Group) -> tuple[list[Node], dict[str, Node]]:
-        """`σ² = 4` names the variance."""
+        """`σ² = 4` names the variance, and beside a shape k, θ is the scale."""
         positional, named = super().arguments(group)
+        if named.keys() == {"k", "theta"}:
+            named["scale"] = named.pop("theta")
         for node in list(positional):
             match node:
                 case Chain(members=(Operation(operator="^", operands=(Name(text="sigma"), _)), value)):
@@ -260,8 +264,8 @@ def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _binomial(n: Any, k: Any) -> Any:
-    is_slow = k.is_number and not (n.is_Integer and k.is_Integer and n >= 0)
-    return special.Choose(n, k) if is_slow and abs(_modest(k)) > 50 else functions.binomial(n, k)
+    is_quick = not k.is_number or (k.is_Integer and (abs(k) <= 50 or (n.is_Integer and n >= 0)))
+    return functions.binomial(n, k) if is_quick else special.Choose(n, _modest(k))
 
 
 def _modest(value: Any) -> Any:

@@ -1,40 +1,76 @@
 """A time limit that also holds inside SymPy, in any thread and with no signals."""
 
 import ctypes
+import os
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from symbayes.core import limits
 from symbayes.core.errors import LimitError
 
-_GRACE = 0.5  # seconds for `limits.check_time` to notice first
+_TICK = 0.25  # seconds between looks; `limits.check_time` gets one tick to notice first
 
 
 class _Interrupt(BaseException):
     """Not an `Exception`, so that no library swallows it."""
 
 
+class _Watch:
+    """One thread watches all deadlines, since starting one costs as much as a check. It ends when idle."""
+
+    def __init__(self) -> None:
+        self.deadlines: dict[object, tuple[float, int]] = {}
+        self.lock, self.is_running = threading.Lock(), False
+
+    def add(self, token: object, seconds: float) -> None:
+        with self.lock:
+            self.deadlines[token] = time.monotonic() + seconds + _TICK, threading.get_ident()
+            if not self.is_running:
+                self.is_running = True
+                threading.Thread(target=self.run, name="symbayes-watchdog", daemon=True).start()
+
+    def remove(self, token: object) -> None:
+        with self.lock:
+            if (
+                self.deadlines.pop(token, None) is None
+            ):  # it was sent: withdraw it, so that it lands only here
+                _send(threading.get_ident(), None)
+                raise _Interrupt
+
+    def run(self) -> None:
+        while True:
+            time.sleep(_TICK)
+            with self.lock:
+                for token, (deadline, thread) in list(self.deadlines.items()):
+                    if time.monotonic() > deadline:
+                        del self.deadlines[token]
+                        _send(thread, ctypes.py_object(_Interrupt))
+                if not self.deadlines:
+                    self.is_running = False
+                    return
+
+
+def _send(thread: int, exception: object) -> None:
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), exception)
+
+
+_watch = _Watch()
+if hasattr(os, "register_at_fork"):  # a forked process has none of its parent's threads
+    os.register_at_fork(after_in_child=_watch.__init__)
+
+
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
     """Work that does not stop itself in time is interrupted, with a `LimitError`."""
-    thread, lock = ctypes.c_ulong(threading.get_ident()), threading.Lock()
-
-    def interrupt() -> None:
-        if lock.acquire(blocking=False):
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Interrupt))
-
-    timer = threading.Timer(seconds + _GRACE, interrupt)
+    token = object()
     try:
-        timer.start()
+        _watch.add(token, seconds)
         try:
             with limits.time_limit(seconds):
                 yield
         finally:
-            timer.cancel()
-            if not lock.acquire(blocking=False):  # too late: let the interrupt land here, or withdraw it
-                timer.join()
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, None)
-                raise _Interrupt
+            _watch.remove(token)
     except _Interrupt:
         raise LimitError(f"no answer within the limit of {seconds} seconds") from None

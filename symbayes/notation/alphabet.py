@@ -57,7 +57,7 @@ _SIGNS = {
     "or": r"or ∨ ∪ \lor \vee \cup",
     "not": r"not ¬ \neg \lnot",
     "sqrt": r"√ \sqrt",
-    "frac": r"\frac \dfrac \tfrac \cfrac",
+    "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac",
     "binom": r"\binom \dbinom \tbinom",
     "over": r"\over",
     "choose": r"\choose",

@@ -55,7 +55,8 @@ _REPEATING = re.compile(
 )
 _THIN_SPACED = re.compile(r"(?<![\^_])[1-9][0-9]{0,2}(?:\\,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?")
 _THOUSANDS = re.compile(r"(?<![\^_])[1-9][0-9]{0,2}(?:(?:,|\{,\}| )[0-9]{3})+(?![0-9])(?:\.[0-9]+)?")
-_DECIMAL_COMMA = re.compile(rf"(?<![0-9],)(?<![\^_0-9])[0-9]+,[0-9]+(?![0-9]|[.,][0-9]){_EXPONENT}")
+_GROUPED = r"(?:[1-9][0-9]{0,2}(?:[. ][0-9]{3}){1,9}|[0-9]++)"
+_DECIMAL_COMMA = re.compile(rf"(?<![0-9],)(?<![\^_0-9]){_GROUPED},[0-9]+(?![0-9]|[.,][0-9]){_EXPONENT}")
 _OPEN_CALL = re.compile(r"[^\W\d]\}?(?:\\left)?\($")
 
 
@@ -144,7 +145,7 @@ class _Lexer:
         if match := grouped.match(self.text, self.start) or _THIN_SPACED.match(self.text, self.start):
             self.at, text = match.end(), re.sub(r"[^0-9.]", "", match[0])
         elif (match := _DECIMAL_COMMA.match(self.text, self.start)) and self.is_decimal_comma(match):
-            self.at, text = match.end(), match[0].replace(",", ".")
+            self.at, text = match.end(), re.sub("[. ]", "", match[0]).replace(",", ".")
         yield self.token("number", text.replace("{,}", ".").replace("−", "-"))
 
     def is_decimal_comma(self, match: re.Match[str]) -> bool:

@@ -29,6 +29,7 @@ from symbayes.notation.tree import (
     Quoted,
     Run,
     as_keyword,
+    names_in,
 )
 
 Form = Callable[[Group], Any]  # gets its arguments unread, as `P(…)` and `Normal(sd = 2)` must
@@ -192,7 +193,7 @@ class Reader:
         return sum(terms[1:], terms[0]) if terms[0].is_Matrix else sp.Add(*terms)
 
     def _raise(self, base: Any, exponent: Node) -> Any:
-        if base.is_Matrix and exponent.span.text.strip("{}") in ("T", "ᵀ", r"\top"):
+        if base.is_Matrix and [name.text for name in names_in(exponent)] == ["T"]:
             return base.T
         return self.power(base, self.scalar(exponent))
 

@@ -61,7 +61,9 @@ def infix_binomials(tokens: list[Token], symbols: Collection[str]) -> list[Token
         match = _COMBINATIONS.fullmatch(token.text) if is_free and not is_called else None
         before = found[-1].kind if found and not (len(found) > 1 and found[-2].kind in ("^", "_")) else ""
         is_infix = token.span.text in ("choose", r"\text{ choose }") and before in _SIMPLE
-        if match and match["total"]:
+        if match and match["total"] and _opens_script(found):
+            found += [_token(match["total"], token), token._replace(kind="word", text=f"C_{match['chosen']}")]
+        elif match and match["total"]:
             found += _binomial(_token(match["total"], token), _token(match["chosen"], token))
         elif match and before == "number" and pending[-1].kind != "^":
             found += _binomial(found.pop(), _token(match["chosen"], token))
@@ -72,6 +74,12 @@ def infix_binomials(tokens: list[Token], symbols: Collection[str]) -> list[Token
         else:
             found.append(token)
     return found
+
+
+def _opens_script(tokens: list[Token]) -> bool:
+    """Whether the tokens end in the `{}_` or `{}^` of `{}_nC_k`."""
+    kinds = [token.kind for token in tokens[-3:]]
+    return kinds[-1:] == ["_"] or kinds in (["^"], ["{", "}", "^"])
 
 
 def _token(text: str, at: Token) -> Token:
@@ -90,7 +98,7 @@ def x_as_times(tokens: list[Token]) -> list[Token]:
     found: list[Token] = []
     for token, following in zip(tokens, [*tokens[1:], tokens[-1]], strict=True):
         match = re.fullmatch(r"[xX]([0-9]*)", token.text) if token.kind == "name" else None
-        if match and found and found[-1].kind == "number" and (match[1] or following.kind == "number"):
+        if match and found and found[-1].kind == "number" and found[-1].text != "0" and (match[1] or following.kind == "number"):
             found += [Token("*", "*", token.span), *([_token(match[1], token)] if match[1] else [])]
         else:
             found.append(token)
