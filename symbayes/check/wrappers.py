@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from symbayes.notation.lexer import folded
 
+
 def _words(pattern: str) -> str:
     """Words, bare or in `\\text{…}`."""
     return rf"(?:\\(?:text|textrm|textbf|mbox) ?\{{ ?(?:{pattern}) ?\}}|(?<!\\)\b(?:{pattern})(?!\w))"

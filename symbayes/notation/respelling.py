@@ -98,7 +98,13 @@ def x_as_times(tokens: list[Token]) -> list[Token]:
     found: list[Token] = []
     for token, following in zip(tokens, [*tokens[1:], tokens[-1]], strict=True):
         match = re.fullmatch(r"[xX]([0-9]*)", token.text) if token.kind == "name" else None
-        if match and found and found[-1].kind == "number" and found[-1].text != "0" and (match[1] or following.kind == "number"):
+        if (
+            match
+            and found
+            and found[-1].kind == "number"
+            and found[-1].text != "0"
+            and (match[1] or following.kind == "number")
+        ):
             found += [Token("*", "*", token.span), *([_token(match[1], token)] if match[1] else [])]
         else:
             found.append(token)
