@@ -1,5 +1,6 @@
 """Every =, ≈ and ∝ between two concrete formulas, in every example's working, is true numerically."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import mpmath as mp
@@ -18,7 +19,7 @@ def links(steps):
     """(earlier formula, line) for each line, across abstract members, and across chains about one quantity."""
     last, subject, proportional = {}, None, {}
     lines = [step for step in steps if isinstance(step, Line)]
-    for line, following in zip(lines, [*lines[1:], None], strict=True):
+    for line, following in pairwise([*lines, None]):
         if line.left is not None:
             subject = line.left
             if isinstance(subject, sp.Integral | sp.Sum) and is_concrete(subject):
@@ -28,6 +29,12 @@ def links(steps):
         proportional[subject] = proportional.get(subject, False) or line.relation == "∝"
         is_in_letters = (
             following and isinstance(following.right, Filled) and following.right.args[0] == line.right
+        )
+        is_in_letters = is_in_letters or (
+            following
+            and following.left is None
+            and following.right.is_number
+            and any(s.name.startswith("pi_") for s in line.right.free_symbols)
         )
         if line.relation != "~" and is_concrete(line.right) and not is_in_letters:
             if subject in last:

@@ -174,6 +174,9 @@ class Tail:
 
     def _exponential(self, exponent: Any) -> Envelope:
         parts, rest = [], []
+        exponent = exponent.xreplace(
+            {log: self._split_logarithm(log.args[0]) for log in exponent.atoms(sp.log)}
+        )
         for feature, coefficient in separate(exponent, [self.t]).items():
             powers = feature.as_powers_dict()
             growth = sp.S(powers.get(self.t, 0)), sp.S(powers.get(sp.log(self.t), 0))
@@ -198,7 +201,7 @@ class Tail:
             else factor.upper() * self.range(ratio).upper()
         )
         if not rate < 1e100 or not power.is_Rational:
-            return _UNKNOWN
+            return self._product([*parts, Envelope(interval(0, 1), {})]) if factor <= 0 else _UNKNOWN
         rate = (
             arb(-1e6) if rate < -1e6 else arb(1e-100) if 0 < rate < 1e-100 else rate
         )  # weaker, and small as a fraction
@@ -209,7 +212,7 @@ class Tail:
     def _split_logarithm(self, inside: Any) -> Any:
         """log(at + b) as log a + log t + log(1 + b/(at)), whose parts can each be bounded."""
         line = linear(inside, self.t)
-        if not line or numeric_sign(line[1]) != 1:
+        if not line or line[0] == 0 or numeric_sign(line[1]) != 1:
             return sp.log(inside)
         return sp.log(line[1]) + sp.log(self.t) + sp.log(1 + line[0] / (line[1] * self.t))
 

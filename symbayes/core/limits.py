@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from symbayes.core.errors import LimitError
 
 CHARACTERS = 1_000_000  # in one formula; a list of 10,000 weighted hypotheses must fit
-NESTING = 60  # brackets within brackets
+NESTING = 40  # brackets within brackets
 DIGITS = 1_000_000  # in one exact number
 DEGREE = 20_000  # of a polynomial that is multiplied out
 CASES = 2_000_000  # rows of one table of discrete unknowns

@@ -19,6 +19,18 @@ _ESCAPES = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     "−": "--",
+    **{
+        sign: rf"\ensuremath{{{command}}}"
+        for sign, command in {
+            "≤": r"\le",
+            "≥": r"\ge",
+            "≠": r"\ne",
+            "≈": r"\approx",
+            "∝": r"\propto",
+            "∞": r"\infty",
+            "∈": r"\in",
+        }.items()
+    },
 }
 _TALL = re.compile(r"\\(frac|binom|sum|prod|int|begin)")
 _OPERATORS = {"exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "min", "max", "det"}

@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.signs import at_least, holds
-from symbayes.algebra.terms import Region, between
+from symbayes.algebra.terms import Region, between, inside
 from symbayes.core.errors import SymbayesError
 from symbayes.distributions.exponential.normaliser import Space
 from symbayes.distributions.families.dirichlet import adding_up_to
@@ -25,7 +25,7 @@ def as_range(symbol: Any, values: Any) -> tuple[Unknown, Region]:
     if isinstance(values, set | range):
         values = sp.FiniteSet(*values)
     if isinstance(values, sp.Interval):
-        return Unknown(symbol), between(symbol, values.start, values.end)
+        return Unknown(symbol), inside(symbol, values.start, values.end)
     if isinstance(values, sp.Range) and values.args[2] == 1:
         return Unknown(symbol, True), between(symbol, values.args[0], values.args[1] - 1)
     if values in (sp.S.Naturals, sp.S.Naturals0, sp.S.Integers):
