@@ -55,7 +55,7 @@ __all__ = [
 ]
 __all__ += families.__all__
 __all__ += ["LDA", "PCA", "QDA", "TieWarning"]
-__all__ += ["Check", "Mistake", "Verdict", "assert_answer", "check", "grade"]
+__all__ += ["Check", "Mistake", "Verdict", "assert_answer", "check", "grade", "verify"]
 
 # The estimators need NumPy, and deriving needs none of the rest, so these are imported on first use.
 _ON_USE = {
@@ -64,12 +64,14 @@ _ON_USE = {
     **dict.fromkeys(["Check", "Verdict"], "check.results"),
     "Mistake": "check.mistakes",
     "grade": "check.grading",
+    "verify": "check.proofread.documents",
 }
 
 if TYPE_CHECKING:
     from symbayes.check.checking import assert_answer, check
     from symbayes.check.grading import grade
     from symbayes.check.mistakes import Mistake
+    from symbayes.check.proofread.documents import verify
     from symbayes.check.results import Check, Verdict
     from symbayes.discriminant.estimators import LDA, PCA, QDA, TieWarning
 

@@ -10,6 +10,7 @@ from symbayes.cli.conjugate import conjugate
 from symbayes.cli.derive import derive
 from symbayes.cli.examples import examples
 from symbayes.cli.grade import grade
+from symbayes.cli.verify import verify
 from symbayes.core.errors import SymbayesError
 
 
@@ -33,5 +34,5 @@ def main() -> None:
     """
 
 
-for command in (derive, conjugate, check, grade, classify, project, examples):
+for command in (derive, conjugate, check, verify, grade, classify, project, examples):
     main.add_command(command)

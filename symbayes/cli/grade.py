@@ -37,6 +37,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     metavar="SHARE",
     help="The share of its points for an answer that follows rightly from an earlier error.",
 )
+@click.option("--proofread", is_flag=True, help="Add the slips in each student's working to their feedback.")
 @click.option("--overrides", type=_FILE, help="A table of points that a person has set.")
 @click.option(
     "--feedback", type=click.Path(file_okay=False, path_type=Path), help="Write a file for each student here."

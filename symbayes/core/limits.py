@@ -19,6 +19,10 @@ CLASSES = 1_000  # in one classifier
 PLACES = 1_000  # decimal places of a number in a table
 SECONDS = 20  # for one question
 PROBLEM_BYTES = 20_000_000  # of a problem file
+DOCUMENT_BYTES = 100_000_000  # of a file to proofread
+STEP_CHARACTERS = 3_000  # in one step of a document
+STEP_DIGITS = 20_000  # in one exact number of such a step
+LINK_SECONDS = 2  # for one link between two steps
 
 _deadline: ContextVar[tuple[float, float] | None] = ContextVar("deadline", default=None)
 

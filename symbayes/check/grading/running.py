@@ -32,6 +32,7 @@ def grade(
     exact: bool = False,
     carry_forward: float | Decimal = 0,
     overrides: str | Path | None = None,
+    proofread: bool = False,
     jobs: int | None = 1,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Grades:
@@ -48,11 +49,17 @@ def grade(
     marker = Marker(loaded, Rules(digits, exact, Decimal(str(carry_forward))))
     workers = 1 if isinstance(problem, Problem) else jobs or os.cpu_count() or 1
     students = []
-    for student in _marked(marker, entries, problem, workers):
-        students.append(student)
+    for student, entry in zip(_marked(marker, entries, problem, workers), entries, strict=True):
+        students.append(_with_slips(student, entry) if proofread else student)
         progress(len(students), len(entries))
     students = _with_overrides(_with_duplicates(students), decisions, list(marker.points))
     return Grades(loaded.title, marker.points, tuple(students))
+
+
+def _with_slips(student: Student, entry: Submission) -> Student:
+    from symbayes.check.proofread.feedback import slips_in
+
+    return replace(student, slips=tuple(slips_in(entry.files)))
 
 
 def _read_overrides(path: str | Path | None) -> "list[Override]":

@@ -1,0 +1,158 @@
+"""A proofreading report as a compiler's messages, JSON, GitHub annotations or a web page."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from html import escape
+from itertools import groupby
+
+from symbayes.check.proofread.links import Finding, Link, Report, Verdict
+
+_WIDTH = 200  # characters shown of a line or a step
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+h2 { font-size: 1.05rem; margin-top: 2rem; overflow-wrap: anywhere }
+section { display: grid; grid-template-columns: 7rem minmax(0, 1fr);
+  border-top: 1px solid #ddd; padding: .6rem 0 }
+section > div { overflow-x: auto; padding: .3rem 0 }
+small { color: #555 } math { math-style: normal; margin: .3rem 0; font-size: 1.1rem } p { margin: .3rem 0 }
+b { border-radius: .3rem; padding: .1rem .4rem; margin: 0 .4rem; white-space: nowrap }
+b.right { background: #d8f3dc; color: #14532d } b.unchecked { background: #eee; color: #555 }
+b.wrong { background: #b91c1c; color: white } p.wrong { color: #b91c1c }
+"""
+_MARKS = {Verdict.RIGHT: "✓", Verdict.WRONG: "✗", Verdict.UNCHECKED: "?"}
+
+
+def _short(text: str) -> str:
+    text = "".join(c if c.isprintable() else " " for c in text)
+    return text if len(text) <= _WIDTH else text[: _WIDTH - 1] + "…"
+
+
+def _plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def summary(report: Report) -> str:
+    counts, slips = report.counts, len(report.findings)
+    tally = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict)
+    if slips:
+        return f"{_plural(slips, 'slip')} in {_plural(len(report.files), 'file')}. Links: {tally}."
+    outcome = "No slip in the links that were checked" if counts[Verdict.RIGHT] else "Nothing was checked"
+    return f"{outcome}. Links: {tally}."
+
+
+def _headline(finding: Finding) -> str:
+    first, *second = finding
+    if second and first.values and second[0].values and first.right == second[0].left:
+        return "this step differs from both its neighbours"
+    return "; and ".join(link.reason for link in finding)
+
+
+def _sides(finding: Finding) -> Iterator[str]:
+    """Each step of a finding, with its value where there is one. The typo is as often on the left."""
+    for number, link in enumerate(finding):
+        values = [f"   is {value}" for value in link.values] or ["", ""]
+        if len(finding) > 1 and link.values and link.reason != "the two sides differ":
+            yield f"{link.reason}:"
+        elif number:
+            yield f"{link.relation} {_short(link.right)}{values[1]}"
+            continue
+        yield f"  {_short(link.left)}{values[0]}"
+        yield f"{link.relation} {_short(link.right)}{values[1]}"
+
+
+def as_text(report: Report, unchecked: bool = False) -> str:
+    lines = []
+    for finding in report.findings:
+        link = finding[0]
+        lines += [f"{link.place}: wrong: {_headline(finding)}", f"{link.line:>5} | {_short(link.source)}"]
+        lines += [*(f"        {side}" for side in _sides(finding)), ""]
+    for link in _unchecked(report) if unchecked else ():
+        lines.append(f"{link.place}: unchecked: {_short(link.reason)}: {_claim(link)}")
+    return "\n".join([*lines, summary(report), ""])
+
+
+def _unchecked(report: Report) -> list[Link]:
+    return [link for link in report.links if link.verdict == Verdict.UNCHECKED]
+
+
+def _claim(link: Link) -> str:
+    return _short(f"{link.left} {link.relation} {link.right}")
+
+
+def as_json(report: Report, unchecked: bool = False) -> str:
+    """Always has every link. A finding lists its links by their places in `links`."""
+    numbers = {id(link): number for number, link in enumerate(report.links)}
+    content = {
+        "files": report.files,
+        "counts": report.counts,
+        "findings": [[numbers[id(link)] for link in finding] for finding in report.findings],
+        "links": list(map(asdict, report.links)),
+    }
+    return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+
+
+def as_github(report: Report, unchecked: bool = False) -> str:
+    lines = [_annotation("error", f[0], "\n".join([_headline(f), *_sides(f)])) for f in report.findings]
+    lines += [_annotation("notice", u, f"{u.reason}: {_claim(u)}") for u in _unchecked(report) if unchecked]
+    return "\n".join([*lines, summary(report), ""])
+
+
+def _annotation(level: str, link: Link, message: str) -> str:
+    """A line in a cell is no line of the notebook's file, so there the place goes in the title."""
+
+    def quoted(text: str, special: str) -> str:
+        return "".join(f"%{ord(c):02X}" if c in special else c for c in text)
+
+    place = (
+        f"line={link.line},title=symbayes"
+        if link.cell is None
+        else f"title=cell {link.cell} line {link.line}"
+    )
+    file, text = quoted(link.file, "%\r\n:,"), quoted(message, "%\r\n")
+    return f"::{level} file={file},{place}::{text}"
+
+
+def as_html(report: Report, unchecked: bool = False) -> str:
+    parts = [f"<h1>Proofreading</h1><p>{escape(summary(report))}</p>"]
+    parts += [f'<b class="{verdict}">{mark} {verdict}</b>' for verdict, mark in _MARKS.items()]
+    for file, links in groupby(report.links, lambda link: link.file):
+        parts.append(f"<h2>{escape(file)}</h2>")
+        parts += [_chain(list(chain), unchecked) for _, chain in groupby(links, lambda link: link.chain)]
+    head = '<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>Proofreading</title>'
+    return "\n".join([head, f"<style>{_STYLE}</style>", *parts, "</html>", ""])
+
+
+def _chain(links: list[Link], unchecked: bool) -> str:
+    first, steps, notes = links[0], [], []
+    for before, link in zip([None, *links], links, strict=False):
+        if before is None or before.right != link.left:
+            steps.append(("<br>" if before else "") + _mathml(link.left))
+        title = escape(f"{link.verdict}: {link.reason}")
+        steps.append(f'<b class="{link.verdict}" title="{title}">{link.relation} {_MARKS[link.verdict]}</b>')
+        steps.append(_mathml(link.right))
+        if link.verdict == Verdict.WRONG or (unchecked and link.verdict == Verdict.UNCHECKED):
+            values = ": the left is {}, and the right is {}".format(*link.values) if link.values else ""
+            notes.append(f'<p class="{link.verdict}">Line {link.line}: {escape(link.reason + values)}.</p>')
+    place = f"line {first.line}" if first.cell is None else f"cell {first.cell}, line {first.line}"
+    return f"<section><small>{place}</small><div>{''.join(steps + notes)}</div></section>"
+
+
+def _mathml(latex: str) -> str:
+    from math_core import LatexError, LatexToMathML
+
+    try:
+        return LatexToMathML().convert_with_local_state(
+            re.sub(r"(?<!\\)%", r"\\%", latex), displaystyle=False
+        )
+    except LatexError:
+        return f"<code>{escape(latex)}</code>"
+
+
+FORMATS: dict[str, Callable[[Report, bool], str]] = {
+    "text": as_text,
+    "json": as_json,
+    "github": as_github,
+    "html": as_html,
+}
