@@ -95,6 +95,12 @@ def test_a_second_table_with_a_tie_and_labels_that_look_like_formulas(table, tmp
     assert [row[1] for row in saved(tmp_path / "out.csv")[1:]] == ["tie: '=a or b", "'=a"]
 
 
+def test_labels_that_are_nearly_the_same(table):
+    text = run("classify", table("x,kind\n1,caf\xe9\n2,cafe\u0301\n5,Tea\n6,tea\n8,tea\n"), "-l", "kind")
+    assert "in 3 classes" in text
+    assert "'Tea' and 'tea' are spelt nearly alike" in text
+
+
 def test_many_rows_with_padded_labels(table):
     lines = (f"{i % 7 + 10 * (i % 20)},{' ' * (i % 2)}k{i % 20}" for i in range(3000))
     found = answers("classify", table("x,kind\n" + "\n".join(lines)), "-l", "kind")

@@ -3,13 +3,17 @@
 import csv
 import random
 from fractions import Fraction
+from itertools import compress
 
+import numpy as np
 import openpyxl
 import pytest
 from flint import fmpq
 
 from symbayes.core import limits
 from symbayes.core.errors import LimitError, SymbayesError
+from symbayes.files.cells import Cells
+from symbayes.files.numerals import number, plain_decimals
 from symbayes.files.tables import read_table
 
 HEIGHTS = [fmpq(3, 2), fmpq(-1, 10), fmpq(2)]
@@ -69,6 +73,10 @@ def test_one_column(table, text):
     assert table(text).numbers("x") == HEIGHTS
 
 
+def test_columns_that_pandas_numbered(table):
+    assert table(",0,1\n0,1.5,2.5\n1,-0.1,3\n2,2,4\n").numbers("0") == HEIGHTS
+
+
 def test_thousands_are_read_where_they_are_certain(table):
     assert table("x;y\n1.234,5;1\n1.000.000;2\n1 234;3\n").numbers("x") == [fmpq(2469, 2), 10**6, 1234]
 
@@ -79,6 +87,11 @@ def test_thousands_are_read_where_they_are_certain(table):
         ("x,y\n1,2\n\n,3\n", "line 4, column 'x': the cell is empty"),
         ("y,x\n1,2\n3\n4,5\n", "line 3, column 'x': the cell is empty"),
         ('x\n1\n""\n2\n', "line 3, column 'x': the cell is empty"),
+        ("x\n1\nabc\n2\n3\n", "line 3, column 'x': 'abc' is not a number"),
+        ("x\nabc\n1\n2\n", "line 2, column 'x': 'abc' is not a number"),
+        ("x,y\n1,2\n1e,3\n", "'1e' is not a number"),
+        ("x,y\n1,2\n1e2e3,3\n", "'1e2e3' is not a number"),
+        ("x,y\n1,2\n1e1.5,3\n", "'1e1.5' is not a number"),
         ("x,y\nNA,2\n1,3\n", "line 2, column 'x': the value is missing"),
         ('x,y\n1,"a\nb"\n1.2.3,c\n', "line 4, column 'x': '1.2.3' is not a number"),
         ("x,y\n1,2\ninf,3\n", "'inf' is not a number"),
@@ -123,7 +136,7 @@ def test_random_decimals_agree_with_fractions(table):
         return "".join(draw.choices("00123456789", k=draw.randint(1, 14)))
 
     cells = [
-        draw.choice(["", "-"]) + digits() + draw.choice(["", f".{digits()}", f".{digits()}e-7"])
+        draw.choice(["", "-"]) + digits() + draw.choice(["", f".{digits()}", f".{digits()}e-7", "E+12", "e5"])
         for _ in range(20_000)
     ] + ["9223372036854775808", "18446744073709551617", "0.00012345678901234567"]
     got = table("x\n" + "\n".join(cells)).numbers("x")
@@ -154,9 +167,27 @@ def test_a_workbook_with_two_tables(tmp_path):
         read_table(path)
 
 
+def test_a_workbook_with_decimal_commas_as_text(tmp_path):
+    read = read_table(workbook(tmp_path / "t.xlsx", data=[["x", "y"], ["1,5", "2.500"], ["0,25", 3]]))
+    assert read.numbers("x") == [fmpq(3, 2), fmpq(1, 4)]
+    with pytest.raises(SymbayesError, match="ambiguous"):
+        read.numbers("y")
+
+
 def test_a_stray_cell_in_a_far_corner(tmp_path):
     book = openpyxl.Workbook()
     book.active["A1"], book.active["XFD1048576"] = "x", 1
     book.save(tmp_path / "t.xlsx")
     with pytest.raises(LimitError):
         read_table(tmp_path / "t.xlsx")
+
+
+def test_cells_read_at_once_agree_with_cells_read_one_by_one():
+    draw = random.Random(3)
+    cells = ["".join(draw.choices("0123456789012..--+eE ", k=draw.randint(0, 7))) for _ in range(30_000)]
+    grid = Cells("".join(f"{cell}\n" for cell in cells).encode(), ",")
+    spans = grid.spans(np.arange(len(cells)), 0)
+    digits, places, is_read = plain_decimals(grid.bytes, spans, ".")
+    assert 5000 < is_read.sum() < 25_000
+    for cell, *found in compress(zip(grid.strings(spans), digits, places, strict=True), is_read):
+        assert (*found, 1) == number(cell, ".")

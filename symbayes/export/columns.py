@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from symbayes.core.errors import IntractableError
 from symbayes.core.numbers import digits
 from symbayes.files.datasets import Dataset
 from symbayes.files.numerals import is_number
-from symbayes.working.steps import Note, Step, listed
+from symbayes.working.steps import Note, Step, listed, note
 
 SHOWN = 12  # rows of a table in a report
 
@@ -68,6 +69,12 @@ def source(data: Dataset) -> Iterator[Step]:
     )
     size = f"{counted(len(data.rows), 'row')} of {counted(len(data.rows.names), 'feature')}"
     yield Note("data", (f"The table has {size}{classes}.",))
+    alike: dict[str, str] = {}
+    for label in data.labels.classes if data.labels else ():
+        if (other := alike.setdefault(normalize("NFKC", label).casefold().rstrip("."), label)) != label:
+            yield note(
+                "alike", "'{}' and '{}' are spelt nearly alike, and count as two classes.", other, label
+            )
     if data.ignored:
         yield Note("ignored", ("Left out for holding no numbers: ", *listed(data.ignored), "."))
 

@@ -1,6 +1,7 @@
 """Delimited text, cut into cells. A cell is a pair of offsets, so that millions of them cost little."""
 
 import re
+from unicodedata import normalize
 
 import numpy as np
 
@@ -66,9 +67,12 @@ class Cells:
         return starts, ends
 
     def strings(self, spans: Spans) -> list[str]:
-        """Cells without their padding and quotation marks."""
+        """Cells without their padding and quotation marks, and with one spelling for each accent."""
         text, (starts, ends) = self.text, spans
-        cells = (text[start:end].decode().strip() for start, end in zip(starts.data, ends.data, strict=True))
+        cells = (
+            normalize("NFC", text[start:end].decode().strip())
+            for start, end in zip(starts.data, ends.data, strict=True)
+        )
         return [
             cell[1:-1].replace('""', '"').strip() if len(cell) > 1 and cell[0] == '"' == cell[-1] else cell
             for cell in cells

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
 
 from symbayes.core.errors import Place, SymbayesError
 from symbayes.files.cells import Cells
@@ -23,21 +22,24 @@ class Layout:
 
 def find_layout(text: bytes, delimiters: str) -> Layout:
     """The delimiter is the one that gives most rows the same width, and the earliest of any that tie."""
-    end = len(text)
-    for end in range(_BYTES, len(text) + _BYTES, _BYTES):  # far enough for some rows, however wide
-        if text.count(b"\n", 0, end) > 20:
-            break
-    top = text[: text.rfind(b"\n", 0, end) + 1]
+    top = _top(text)
     readings = {delimiter: _rows(top, delimiter) for delimiter in delimiters if delimiter.encode() in top}
-    delimiter = max(readings, key=lambda d: _regularity(readings[d]), default=_ONE_COLUMN)
-    if delimiter == _ONE_COLUMN or not _regularity(readings[delimiter]) or _is_one_column(top, delimiter):
-        delimiter, readings = _ONE_COLUMN, {_ONE_COLUMN: _rows(top, _ONE_COLUMN)}
-    rows = readings[delimiter]
+    splitting = [d for d, rows in readings.items() if _regularity(rows) and not _is_one_column(top, d)]
+    delimiter = max(splitting, key=lambda d: _regularity(readings[d]), default=_ONE_COLUMN)
+    rows = readings.get(delimiter) or _rows(top, _ONE_COLUMN)
     if not rows:
         raise SymbayesError("the table is empty")
     header = _header(rows)
     body = (cell for row, cells in rows.items() if row > header for cell in cells)
     return Layout(delimiter, header, decimal_mark(body, usual="," if delimiter == ";" else "."))
+
+
+def _top(text: bytes) -> bytes:
+    """Whole lines, and a fair number of them however wide they are."""
+    end = _BYTES
+    while end < len(text) and text.count(b"\n", 0, end) < 20:
+        end *= 2
+    return text[: text.rfind(b"\n", 0, end) + 1]
 
 
 def _rows(text: bytes, delimiter: str) -> Rows:
@@ -75,7 +77,7 @@ def _header(rows: Rows) -> int:
 
     at = next((i for i, row in enumerate(order) if names_all(row)), 0)
     if len(used) <= 2:
-        at = _below_titles([rows[row] for row in order], at)
+        at = _below_titles(rows, at)
     if not _is_data(rows[order[at]], [rows[row] for row in order[at + 1 :]]):
         return order[at]
     if at and sum(map(bool, rows[order[at - 1]])) > 1:  # a header with gaps, or one that is too short
@@ -85,31 +87,40 @@ def _header(rows: Rows) -> int:
     )
 
 
-def _below_titles(rows: list[list[str]], at: int) -> int:
+def _below_titles(rows: Rows, at: int) -> int:
     """In a narrow table a title is as wide as the header, which is then the last row of words."""
-    for i in range(at + 1, min(at + 6, len(rows) - 1)):
-        is_words = not any(is_number(cell) or cell.casefold() in MISSING for cell in rows[i])
-        if is_words and all(any(map(is_number, cells)) for cells in rows[i + 1 :]):
-            return i if len(rows[i]) == 1 or _is_note(rows[at]) else at
+    order, cells = list(rows), list(rows.values())
+    for i in range(at + 1, len(rows) - 1):
+        if not _is_title(cells[i - 1], stands_apart=order[i] > order[i - 1] + 1):
+            break
+        is_words = not any(is_number(cell) or cell.casefold() in MISSING for cell in cells[i])
+        if is_words and all(any(map(is_number, below)) for below in cells[i + 1 : i + 3]):
+            return i
     return at
 
 
-def _is_note(cells: list[str]) -> bool:
-    return cells[0].endswith(":") or cells[0].startswith("#") or any(map(is_number, cells))
+def _is_title(cells: list[str], stands_apart: bool) -> bool:
+    first, *rest = filter(None, cells) if any(cells) else [""]
+    if is_number(first):
+        return False
+    return first.endswith(":") or first.startswith("#") or (not rest and (stands_apart or " " in first))
 
 
 def _is_data(cells: list[str], below: list[list[str]]) -> bool:
-    """Numbers may name columns if they count upwards, like years, and no word beside them recurs below."""
-    numbers = [cell for cell in cells if is_number(cell)]
-    if not numbers:
-        return False
+    """Whether a row that stands where the header should be is a row of the table itself."""
     under = [(cell, [row[i] for row in below if i < len(row)]) for i, cell in enumerate(cells) if cell]
+    numbers = [cell for cell in cells if is_number(cell)]
     words = [(cell, column) for cell, column in under if not is_number(cell)]
-    if any(
-        column and all(map(is_number, column)) and cell.casefold() not in MISSING for cell, column in words
-    ):
+    if not numbers or any(_names_numbers(*pair) for pair in words):
         return False
-    counting = all(n.isdecimal() and len(n) < 10 for n in numbers) and all(
-        int(a) < int(b) for a, b in pairwise(numbers)
-    )
-    return not (counting and words) or any(cell in column for cell, column in words)
+    # Numbers may name columns if they count upwards, like years or the 0, 1, 2 that pandas gives.
+    counts = [int(cell) for cell in numbers if cell.isdecimal() and len(cell) < 10]
+    if len(counts) < len(numbers) or counts != sorted(set(counts)):
+        return True
+    if words:
+        return any(cell in column for cell, column in words)
+    return counts[0] != 0 or not all(any("." in cell for cell in column) for _, column in under)
+
+
+def _names_numbers(word: str, column: list[str]) -> bool:
+    return bool(column) and all(map(is_number, column)) and word.casefold() not in MISSING

@@ -63,14 +63,26 @@ def _signed(match: re.Match[str], digits: str) -> int:
 
 
 def plain_decimals(text: np.ndarray, spans: Spans, mark: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Digits and places of many cells at once, and which cells were as plain as -12.5, and so are read."""
-    starts, ends = spans
+    """Digits and places of many cells at once, and which of them are read: those like -12.5 or 1.5e-07."""
+    starts, ends = _trimmed(text, *spans)
+    digits, places, is_read = _positional(text, starts, ends, mark)
+    for back in () if is_read.all() else (2, 3, 4):  # how far from the end the e may stand
+        is_split = (text.take(ends - back, mode="clip") | 32 == ord("e")) & (ends - back > starts)
+        if len(rows := np.flatnonzero(is_split)):
+            cut = ends[rows] - back
+            digits[rows], places[rows], has_digits = _positional(text, starts[rows], cut, mark)
+            power, _, has_power = _positional(text, cut + 1, ends[rows], mark="\n")
+            places[rows] -= power.astype(np.int16)
+            is_read[rows] = has_digits & has_power
+    return digits, places, is_read
+
+
+def _positional(
+    text: np.ndarray, starts: np.ndarray, ends: np.ndarray, mark: str
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     first = text.take(starts)
-    if (first <= QUOTE).any() or (text.take(ends - 1) <= QUOTE).any():
-        starts, ends = _trimmed(text, starts, ends)
-        first = text.take(starts)
     negative = first == ord("-")
-    starts = starts.astype(np.intp) + negative
+    starts = starts.astype(np.intp) + (negative | (first == ord("+")))
     lengths = (ends - starts).clip(0, _LONGEST + 1).astype(np.uint8)
     digits, four = np.zeros(len(starts), np.int64), np.zeros(len(starts), np.uint16)
     count, marks, places = np.zeros((3, len(starts)), np.uint8)
@@ -92,10 +104,12 @@ def plain_decimals(text: np.ndarray, spans: Spans, mark: str) -> tuple[np.ndarra
             digits = digits * scale + four
             four[:], scale[:] = 0, 1
     digits *= 1 - 2 * negative.view(np.int8)
-    return digits, places, fits & (count > 0) & (marks <= 1) & (count + marks == lengths)
+    return digits, places.astype(np.int16), fits & (count > 0) & (marks <= 1) & (count + marks == lengths)
 
 
 def _trimmed(text: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> Spans:
+    if text.take(starts).min() > QUOTE and text.take(ends - 1).min() > QUOTE:
+        return starts, ends
     for _ in range(_LONGEST):
         before, after = text.take(starts) == SPACE, text.take(ends - 1) == SPACE
         if not (before.any() or after.any()):

@@ -4,6 +4,7 @@ import codecs
 import re
 from os import PathLike
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 from flint import fmpq
@@ -130,8 +131,6 @@ def read_table(path: str | PathLike[str], sheet: str | None = None) -> Table:
         # Excel's own way to state a delimiter; the line is then passed over like a title.
         stated = re.match(rb"sep=([,;\t|])\n", text)
         layout = find_layout(text, "\t" if is_sheet else stated[1].decode() if stated else "\t;,|")
-        if is_sheet:
-            layout = Layout(layout.delimiter, layout.header, mark=".")
         return Table(str(path), text, layout, is_sheet)
 
 
@@ -170,4 +169,4 @@ def _plain_text(content: bytes) -> bytes:
 
 
 def _folded(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(normalize("NFC", name).casefold().split())
