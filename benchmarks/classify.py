@@ -1,12 +1,11 @@
 """Time `symbayes classify` and `sb.LDA` beside pandas and scikit-learn: python benchmarks/classify.py
 
-Each pair runs in turn on the same seeded data, and the median of each is reported. It needs a Unix.
+Each pair runs in turn on the same seeded data, and the best time of each is reported. It needs a Unix.
 """
 
 import argparse
 import compileall
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -20,7 +19,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticD
 import symbayes as sb
 
 # rows, columns and decimal places; None leaves all 17 digits
-SIZES = [(150, 10, 4), (100_000, 10, 4), (1_000_000, 10, 4), (1_000_000, 10, 6), (100_000, 64, None)]
+SIZES = [(150, 10, 6), (100_000, 10, 6), (1_000_000, 10, 6), (100_000, 64, None)]
 PEERS = {"LDA": LinearDiscriminantAnalysis, "QDA": QuadraticDiscriminantAnalysis}
 OURS = "from symbayes.cli import main; main()"
 # It leaves out the working and the leave-one-out accuracy, which the command also gives.
@@ -49,9 +48,7 @@ def side_by_side(ours, theirs, repeats):
         task()
         return time.perf_counter() - start
 
-    first, second = map(
-        statistics.median, zip(*((seconds(ours), seconds(theirs)) for _ in range(repeats)), strict=True)
-    )
+    first, second = map(min, zip(*((seconds(ours), seconds(theirs)) for _ in range(repeats)), strict=True))
     return f"{first:.3f} s | {second:.3f} s | {second / first:.1f}×"
 
 

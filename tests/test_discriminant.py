@@ -288,3 +288,21 @@ def test_a_model_that_is_not_fitted_says_so():
     with pytest.raises(SymbayesError, match="not fitted"):
         LDA().predict([[1]])
     assert not hasattr(QDA(), "classes_")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_error_bounds_hold_on_awkward_data(seed):
+    draw = np.random.default_rng(seed)
+    mixing = draw.normal(size=(4, 4)) * 10.0 ** draw.integers(-6, 3, (4, 1))
+    X = (draw.normal(size=(40, 4)) @ mixing + 10.0 ** draw.integers(0, 7)) * 10.0 ** draw.integers(-9, 9, 4)
+    model = [LDA, QDA][seed % 2]().fit(X, np.arange(40) % 3)
+    rows, fit = model.rows_, model.fit_
+    distances, errors = model.screen_.distances(rows.floats)
+    scores, margins = model.screen_.scores(rows.floats)
+    for i in range(len(X)):
+        exact = fit.scores(rows.exact(i))
+        for k in range(3):
+            assert (
+                abs(Fraction(str(fit.distance(rows.exact(i), k))) - Fraction(distances[k, i])) <= errors[k, i]
+            )
+            assert abs(float(exact[k] - exact[0]) - (scores[k, i] - scores[0, i])) <= margins[[0, k], i].sum()

@@ -22,7 +22,7 @@ Entry = tuple[int, int, int]  # digits, places and divisor
 class Decimals:
     """Entry i is `digits[i] / (10**places[i] * divisor)`.
 
-    `digits` are 64-bit integers where they fit, and Python's where not. `divisor` is 1 unless
+    `digits` are machine integers where they fit, and Python's where not. `divisor` is 1 unless
     some entry, such as 1/3, is no decimal.
     """
 

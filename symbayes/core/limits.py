@@ -15,6 +15,7 @@ CASES = 2_000_000  # rows of one table of discrete unknowns
 TERMS = 20_000  # kernels in one sum
 CELLS = 25_000_000  # in one table of data
 BYTES = 500_000_000  # in one file of data
+FEATURES = 1_000  # in one classifier or projection
 CLASSES = 1_000  # in one classifier
 PLACES = 1_000  # decimal places of a number in a table
 SECONDS = 20  # for one question

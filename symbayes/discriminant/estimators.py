@@ -227,7 +227,8 @@ class Classifier(Estimator):
 
     def posterior(self, point: Any) -> Derivation:
         """The result maps each class to its exact probability at one point."""
-        rows = self._read(point if np.ndim(point) == 2 else [point if np.ndim(point) else [point]])
+        depth = np.array(point, dtype=object).ndim
+        rows = self._read([[point]] if depth == 0 else [point] if depth == 1 else point)
         if len(rows) != 1:
             raise SymbayesError(f"posterior takes one point, not {len(rows)}; predict_proba takes many")
         return self._stated(working.posterior(self.fit_, rows.exact(0)))

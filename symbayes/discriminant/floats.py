@@ -37,10 +37,11 @@ def _short(values: np.ndarray) -> Decimals | None:
         if top * power >= bound:
             break
         if (np.rint(wide[trial] * power) / power == values[trial]).all() or values.itemsize < 8:
-            digits = np.rint(wide * power)
-            wrong = (digits / power).astype(values.dtype, copy=False) != values
+            scaled = wide * power
+            digits = np.rint(scaled, out=scaled).astype(np.int32 if top * power < 2e9 else np.int64)
+            wrong = np.divide(scaled, power, out=scaled).astype(values.dtype, copy=False) != values
             if not wrong.any():
-                return Decimals(digits.astype(np.int64), np.full(len(values), places, np.int16))
+                return Decimals(digits, np.full(len(values), places, np.int16))
             trial = np.flatnonzero(wrong)[:32]
     return None
 

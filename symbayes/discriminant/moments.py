@@ -13,12 +13,14 @@ from typing import Self
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz
 
+from symbayes.core import limits
 from symbayes.core.arrays import Decimals
 from symbayes.discriminant.rows import Rows, in_blocks
 
 _LIMB = 6  # digits
 _BASE = 10**_LIMB
 _POWERS = 10 ** np.arange(19)
+_NARROW, _PIECE = 32, 250  # few limbs are multiplied in short pieces, which BLAS does not share among threads
 _BLOCKS_IN_A_WORD = 1024  # sums below 2⁵³ that one 64-bit integer can total
 
 
@@ -70,6 +72,7 @@ def within(classes: Sequence[Moments]) -> fmpq_mat:
 
 def moments_of(rows: Rows, groups: Sequence[np.ndarray]) -> list[Moments]:
     """The moments of each group of rows."""
+    limits.at_most(len(rows.names), limits.FEATURES, "there are more than {} features")
     columns = [_Scaled(decimals) for decimals in rows.decimals]
     return [_moments(columns, group) for group in groups]
 
@@ -116,12 +119,13 @@ def _moments(columns: list[_Scaled], rows: np.ndarray) -> Moments:
     starts = list(accumulate((c.limbs for c in columns), initial=0))
     size, blocks = starts[-1] + 1, in_blocks(rows)  # the last limb is all ones, and gives the sums
     sums = np.zeros((len(blocks) // _BLOCKS_IN_A_WORD + 1, size, size), np.int64)
-    space = np.ones((size, len(blocks[0])))
+    space = np.ones((size, -(-len(blocks[0]) // _PIECE) * _PIECE))
+    pieces = space.reshape(size, -1, _PIECE).swapaxes(0, 1) if size <= _NARROW else space[None]
     for i, block in enumerate(blocks):
-        limbs = space[:, : len(block)]
+        space[:, len(block) :] = 0
         for scaled, (start, end) in zip(columns, pairwise(starts), strict=True):
-            scaled.cut(block, limbs[start:end])
-        sums[i // _BLOCKS_IN_A_WORD] += (limbs @ limbs.T).astype(np.int64)
+            scaled.cut(block, space[start:end, : len(block)])
+        sums[i // _BLOCKS_IN_A_WORD] += (pieces @ pieces.swapaxes(1, 2)).sum(axis=0).astype(np.int64)
     weights = np.array([_BASE**k for c in columns for k in range(c.limbs)] + [1], dtype=object)
     weighted = sums.astype(object).sum(axis=0) * np.outer(weights, weights)
     gram = np.add.reduceat(np.add.reduceat(weighted, starts, axis=0), starts, axis=1)

@@ -17,7 +17,7 @@ from symbayes.core.arrays import Decimals, Entry, decimal_entry
 from symbayes.core.errors import Place, SymbayesError, located, suggest
 from symbayes.discriminant.floats import printed_decimals
 
-BLOCK = 4096  # rows worked on at a time. They stay in cache; `moments` is exact for up to 9,000
+BLOCK = 5000  # rows worked on at a time. They stay in cache; `moments` is exact for up to 9,000
 
 Column = Decimals | np.ndarray  # an array holds 64-bit floats, whose decimals are found when needed
 

@@ -63,15 +63,18 @@ class Screen:
 
     def distances(self, x: np.ndarray) -> Bounded:
         """Squared Mahalanobis distances."""
-        distances, errors = np.empty((2, len(self._quadratics), x.shape[1]))
-        for k, (mean, precision, roots) in enumerate(self._quadratics):
-            gap = x - mean
-            distances[k] = np.einsum("ij,ij->j", precision @ gap, gap)
-            # No entry of a positive definite matrix exceeds the product of two roots of its diagonal.
-            reach = roots @ np.abs(gap, out=gap) + _TINY * (1 + roots.sum())
-            slip = SLACK * (reach + 2 * roots @ size(mean))
-            errors[k] = (2 * len(x) * ROUNDING + SLACK) * reach * reach + slip * (reach + slip)
-        return distances, errors
+        means, precisions, roots = self._quadratics
+        distances, reach = np.empty((2, len(means), x.shape[1]))
+        gap, pull = np.empty(x.shape), np.empty(x.shape)
+        for k, (mean, precision) in enumerate(zip(means, precisions, strict=True)):
+            np.subtract(x, mean, out=gap)
+            np.einsum("ij,ij->j", np.matmul(precision, gap, out=pull), gap, out=distances[k])
+            np.matmul(roots[k], np.abs(gap, out=gap), out=reach[k])
+        # No entry of a positive definite matrix exceeds the product of two roots of its diagonal. So the
+        # sizes of the products sum to at most reach², and rounding the mean moves reach by less than slip.
+        reach += _TINY * (1 + roots.sum(axis=1, keepdims=True))
+        slip = 2 * SLACK * (roots * size(means[:, :, 0])).sum(axis=1, keepdims=True)
+        return distances, ((2 * len(x) * ROUNDING + 3 * SLACK) * reach + 2 * slip) * reach + slip**2
 
     @cached_property
     def log_heights(self) -> tuple[np.ndarray, np.ndarray]:
@@ -79,7 +82,8 @@ class Screen:
             return as_floats([[arb(height / self.fit.heights[0]).log()] for height in self.fit.heights])
 
     @cached_property
-    def _quadratics(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    def _quadratics(self) -> list[np.ndarray]:
+        """The means, the precisions, and the roots of their diagonals."""
         precisions = {spread: as_floats(spread.precision[0]) for spread in set(self.fit.spreads)}
         found = []
         for mean, spread in zip(self.fit.means, self.fit.spreads, strict=True):
@@ -88,7 +92,7 @@ class Screen:
             roots *= np.sqrt((sizes / np.outer(roots, roots)).max())  # 1, unless a ball is wide
             with ctx.workprec(128):
                 found.append((as_floats(mean)[0], precision, roots))
-        return found
+        return [np.array(part) for part in zip(*found, strict=True)]
 
     @cached_property
     def _linear(self) -> Affine:

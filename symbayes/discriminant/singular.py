@@ -57,7 +57,7 @@ def check_within(scatter: fmpq_mat, names: Sequence[str], rows: int, classes: in
     simplest = min(found, key=lambda relation: len(relation.weights))
     if rows - classes < len(names) and (simplest.weights or rows == classes):
         raise SymbayesError(
-            f"there are too few rows: a covariance for {len(names)} columns in {classes} classes "
+            f"there are too few rows: a covariance for {len(names)} independent columns in {classes} classes "
             f"needs at least {len(names) + classes}, and there are {rows}"
         )
     raise SymbayesError(
