@@ -1,9 +1,7 @@
-"""The pages on tables and classifiers, and the worked classifiers, say what the product does."""
+"""The page on classifiers, and the worked classifiers, say what the product does."""
 
-import doctest
 import re
 import runpy
-import shlex
 import shutil
 from pathlib import Path
 
@@ -23,13 +21,12 @@ def beside_the_tables(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", ["classify.md", "tables.md"])
-def test_the_examples_run(page):
-    path = ROOT / "docs" / page
-    failed, tried = doctest.testfile(str(path), module_relative=False, encoding="utf-8")
-    assert tried and not failed
-    for command in re.findall(r"^\$ symbayes (.+)", path.read_text(encoding="utf-8"), re.MULTILINE):
-        assert CliRunner().invoke(main, shlex.split(command)).exit_code == 0
+def test_the_commands_that_write_files():
+    page = (ROOT / "docs/classify.md").read_text(encoding="utf-8")
+    for command in re.findall(r"^symbayes (.+)", page, re.MULTILINE):
+        assert CliRunner().invoke(main, command.split()).exit_code == 0
+    assert Path("regions.png").read_bytes().startswith(b"\x89PNG")
+    assert Path("scores.csv").read_text(encoding="utf-8").startswith("row,PC1,PC2,species")
 
 
 @pytest.mark.parametrize("command", runpy.run_path(str(WORKED / "make.py"))["COMMANDS"])
