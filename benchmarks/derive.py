@@ -136,11 +136,16 @@ def by_integrate(joint, ends):
 
 def by_probstats(joint, ends):
     from probstats.bayes import Factor, Model, Parameter
-    from probstats.bayes.exact import infer_exact
+    from probstats.bayes.exact import evidence
 
     theta = Parameter(t, sp.Interval(*ends))
-    posterior = infer_exact(Model((theta,), (Factor.from_log_density(theta, sp.log(joint)),))).posterior
-    return [float(posterior.normalizing_constant), float(posterior.expectation(t))]
+    models = (
+        Model((theta,), (Factor.from_log_density(theta, sp.log(joint)),)) for joint in (joint, t * joint)
+    )
+    total, first = (
+        evidence(model, backend="sympy") for model in models
+    )  # it has no mean, so that is a second integral
+    return [float(total), float(first / total)]
 
 
 def integrals():
@@ -228,7 +233,7 @@ def discrete():
     def hypotheses_by_lea():
         size = lea.vals(*range(1, 10_001), prob_type="r")
         hit = size.switch({n: lea.event(Fraction(int(n >= 60), n)) for n in range(1, 10_001)})
-        return size.given(hit).mean
+        return size.given(hit).mean()
 
     jobs = [
         ("20-node network", "\n".join(lines), seen, "P(n0 = 1)", network_by_lea),

@@ -317,7 +317,7 @@ def _clear_of(expr: Any, x: Any, end: Any, middle: Any) -> Any | None:
     for far in distances():
         factor = Tail(T, far).envelope(expr.xreplace({x: path})).factor
         if factor > 0 or factor < 0:
-            return path.xreplace({T: far})
+            return path.xreplace({T: sp.Integer(far)})
     return None
 
 

@@ -19,7 +19,7 @@ from symbayes.algebra.polynomials import (
     separate,
 )
 from symbayes.algebra.signs import Inequality, assuming, at_least, holds, positive, sign
-from symbayes.algebra.special import HELD, CompleteGamma, Gammas, hold
+from symbayes.algebra.special import HELD, CompleteGamma, Gammas, exponential, hold
 from symbayes.algebra.terms import between
 from symbayes.core.numbers import from_flint
 
@@ -175,7 +175,7 @@ class Shape:
     def _exponential(self, exponent: Any) -> None:
         for feature, coefficient in separate(exponent, [self.x]).items():
             if feature is ONE:
-                self.constant.append(sp.exp(coefficient))
+                self.constant.append(exponential(coefficient))
             else:
                 self._exponential_part(feature, coefficient)
 

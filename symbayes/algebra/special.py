@@ -301,12 +301,23 @@ class Power(Special):
         return sp.Pow(*self.args, evaluate=False)
 
 
+def exponential(exponent: Any) -> Any:
+    """exp, without the milliseconds that SymPy spends asking whether its argument is a multiple of iπ."""
+    return sp.exp(exponent, evaluate=exponent.is_Number or exponent.has(sp.log))
+
+
 def power(base: Any, exponent: Any, longest: int = 64) -> Any:
     """base^exponent, which is held as a `Power` if it is a number of more than `longest` bits."""
     is_number = base.is_Rational and exponent.is_Rational and base.p > 0 and base != 1 and abs(exponent) != 1
     if is_number and abs(exponent) * (base.p * base.q).bit_length() > longest:
         return Power(base, exponent) if exponent > 0 else 1 / Power(base, -exponent)
-    return base**exponent
+    return (
+        base
+        if exponent == 1
+        else exponential(base.exp * exponent)
+        if isinstance(base, sp.exp)
+        else base**exponent
+    )
 
 
 class Guarded(Special):

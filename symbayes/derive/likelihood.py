@@ -9,7 +9,7 @@ from symbayes.algebra import columns
 from symbayes.algebra.polynomials import ONE, coefficients, depends, join, separate
 from symbayes.algebra.ranges import ranges
 from symbayes.algebra.signs import Inequality, assuming, holds, varies
-from symbayes.algebra.special import Atom, power
+from symbayes.algebra.special import Atom, exponential, power
 from symbayes.algebra.terms import Term, multiply, narrowed, regions, substitute
 from symbayes.algebra.tidy import tidy
 from symbayes.core.errors import IntractableError, SymbayesError
@@ -27,6 +27,8 @@ def of_one(law: Any, x: Any, value: Any) -> list[Term]:
         if value.free_symbols and not law.free_symbols:
             raise SymbayesError("a draw from a table has to be one of its values; for symbols, give counts")
         return [term for term in substitute(law.terms(value), {}) if 0 not in term.factors]
+    if hasattr(law, "table") and value.is_Rational:
+        return [Term(sp.Mul.make_args(law.table[value]))] if value in law.table else []
     if law.discrete and any(number.is_integer is False for number in entries(x, value).values()):
         return []
     return substitute(_joined(law.terms(x)), entries(x, value))
@@ -173,8 +175,8 @@ def _exponential(exponent: Any, sample: Sample) -> Iterable[Any]:
         for total in [sample.sum(g)]
     }
     rest = [
-        sp.exp(part)
+        exponential(part)
         for part in sp.expand_mul(sample.sum(free)).as_independent(Missing, as_Add=True)
         if part != 0
     ]
-    return [*rest, sp.exp(join(summed)), *(sample.product(sp.exp(join(tangled))) if tangled else ())]
+    return [*rest, exponential(join(summed)), *(sample.product(sp.exp(join(tangled))) if tangled else ())]

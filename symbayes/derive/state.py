@@ -160,6 +160,8 @@ class State:
         for when in self.assignments(selectors):
             values, active = {**self.known, **row, **when}, []
             for branch in variable.branches:
+                if any(values[s] != v for s, v in branch.when.items() if s in when):
+                    continue
                 open_ = [
                     sp.Eq(values.get(s, s), v)
                     for s, v in branch.when.items()

@@ -155,8 +155,11 @@ class Distribution(sp.Basic):
     def region(self, x: Any) -> Region:
         raise NotImplementedError
 
+    def factors(self, x: Any) -> tuple[Any, ...]:
+        return sp.Mul.make_args(self.density(x))
+
     def terms(self, x: Any) -> list[Term]:
-        return [Term(sp.Mul.make_args(self.density(x)), self.region(x))]
+        return [Term(self.factors(x), self.region(x))]
 
     def notation(self) -> Any:
         """The positional form, by the conventions that this distribution was made under."""

@@ -8,6 +8,7 @@ from symbayes.algebra.shapes import Shape
 from symbayes.algebra.special import (
     InversePhi,
     Phi,
+    exponential,
 )
 from symbayes.core.numbers import exact
 from symbayes.distributions.families.multivariate_normal import MultivariateNormal
@@ -36,7 +37,11 @@ class Normal(Univariate):
         return super().__new__(cls, *positional, **named)
 
     def density(self, x: Any) -> Any:
-        return sp.exp(-((x - self.mu) ** 2) / (2 * self.sigma2)) / sp.sqrt(2 * sp.pi * self.sigma2)
+        return sp.Mul(*self.factors(x))
+
+    def factors(self, x: Any) -> tuple[Any, ...]:
+        square = sp.Pow(x - self.mu, 2, evaluate=not x.free_symbols)
+        return 1 / sp.sqrt(2 * sp.pi * self.sigma2), exponential(-square / (2 * self.sigma2))
 
     def support(self) -> tuple[Any, Any]:
         return -sp.oo, sp.oo
@@ -47,7 +52,7 @@ class Normal(Univariate):
         if x**2 not in shape.exponent or not shape.fits(features=[x, x**2]):
             return None
         precision, pull = -2 * shape.coefficient(x**2), shape.coefficient(x)
-        integral = sp.sqrt(2 * sp.pi) / sp.sqrt(precision) * sp.exp(pull**2 / (2 * precision))
+        integral = sp.sqrt(2 * sp.pi) / sp.sqrt(precision) * exponential(pull**2 / (2 * precision))
         readings = {1 / cls.sigma2.letter: precision, cls.mu.letter / cls.sigma2.letter: pull}
         return Match(cls.unchecked(pull / precision, 1 / precision), integral, readings)
 
