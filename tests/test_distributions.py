@@ -1,5 +1,6 @@
 """One conformance suite for every family, against SciPy and against quadrature of the density."""
 
+import itertools
 import pickle
 
 import numpy as np
@@ -82,8 +83,7 @@ def total(law, peer, weight):
     )
     cuts = [low, *peer.ppf([0.01, 0.5, 0.75, 0.99]), high]
     return sum(
-        integrate.quad(lambda t: weight(t) * float(density(t)), a, b)[0]
-        for a, b in zip(cuts, cuts[1:], strict=False)
+        integrate.quad(lambda t: weight(t) * float(density(t)), a, b)[0] for a, b in itertools.pairwise(cuts)
     )
 
 

@@ -1,5 +1,7 @@
 """Random models and data, against SciPy's densities and quadrature. No result may be wrong."""
 
+import itertools
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -75,7 +77,7 @@ def models(draw):
 
         return sum(
             integrate.quad(integrand, low, high, epsabs=0, epsrel=1e-9)[0]
-            for low, high in zip(cuts, cuts[1:], strict=False)
+            for low, high in itertools.pairwise(cuts)
         )
 
     return f"t ~ {prior_text}; x ~ {text}", data, total

@@ -161,8 +161,7 @@ def estimate(state: State, theta: Any, loss: Loss) -> Answer:
                 result.is_number
                 and holds(Inequality(result - start) if start.is_finite else Inequality(ONE))
                 and (stop.is_infinite or holds(Inequality(stop - result)))
-                or len(slope) == 1
-            ):
+            ) or len(slope) == 1:
                 if is_short(shown := reduced(piece)):
                     yield from Chain(applied("rho′", a)).equals(
                         shown,
@@ -242,7 +241,7 @@ def _where_slope_turns(slope: list[Piece], a: Any) -> Any:
             )
         if start is None or end is None:
             raise IntractableError("cannot tell on which stretch the expected loss is least")
-        if start >= 0 and index == 0 or end < 0 and index == len(pieces) - 1:
+        if (start >= 0 and index == 0) or (end < 0 and index == len(pieces) - 1):
             break
         if start >= 0:
             return low

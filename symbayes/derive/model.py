@@ -155,11 +155,8 @@ def _check_draws(state: State) -> None:
             (s for s in found if owner(s) in state.variables and owner(s) != name_of(symbol)), None
         ):
             raise SymbayesError(f"data cannot depend on the variable {owner(clash)}", observation.place)
-        if (
-            symbol not in variables
-            and not isinstance(observation, Value | Draws)
-            or symbol not in variables
-            and getattr(observation, "censored", None)
+        if (symbol not in variables and not isinstance(observation, Value | Draws)) or (
+            symbol not in variables and getattr(observation, "censored", None)
         ):
             raise SymbayesError(
                 f"{symbol} has no '~' line, so its data are one value or a list of values", observation.place

@@ -108,7 +108,7 @@ def _as_one_quantity(state: State, event: Any) -> tuple[Any | None, Any]:
     variables = state.unknowns_in(event.free_symbols)
     relations = event.atoms(sp.core.relational.Relational)
     if any(
-        variable.discrete or variable.symbol.is_Matrix and variable.symbol[0].is_positive
+        variable.discrete or (variable.symbol.is_Matrix and variable.symbol[0].is_positive)
         for variable in variables
     ):
         return None, None

@@ -80,15 +80,17 @@ def bayes_rule(state: State, theta: Any, name: str, loss: Loss | Losses) -> Answ
         or (is_smooth and not any(isinstance(law, Finite) for law in x.laws))
     ):
         observation = Value(x.symbol) if size is None else Summary({"n": size})
-        with assuming(
-            [
-                c
-                for c in x.laws[0].region(x.symbol)
-                if size is None and c.expr.free_symbols.isdisjoint(state.unknowns.keys() - {x.symbol})
-            ]
+        with (
+            assuming(
+                [
+                    c
+                    for c in x.laws[0].region(x.symbol)
+                    if size is None and c.expr.free_symbols.isdisjoint(state.unknowns.keys() - {x.symbol})
+                ]
+            ),
+            recording(),
         ):
-            with recording():
-                source = best_action(_seen(before, x.symbol, observation, x.shown), theta, loss)
+            source = best_action(_seen(before, x.symbol, observation, x.shown), theta, loss)
         return Answer(
             title,
             source.result,

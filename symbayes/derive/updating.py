@@ -41,14 +41,14 @@ def draw_by_draw(state: State, theta: Any) -> Answer:
         data = batch | {
             s: d
             for s, d in constants.items()
-            if index == 0 or s not in names or isinstance(d, Value) and s in _inputs(state)
+            if index == 0 or s not in names or (isinstance(d, Value) and s in _inputs(state))
         }
         shown = [_shown(names[s], d, index) for s, d in batch.items() if s in names]
         seen = (*seen, *shown) if len(seen) < 2 else (seen[0], DOTS, *shown)
         variables = {
             n: v
             for n, v in state.variables.items()
-            if v is unknowns[0] or v.symbol in data and (index == 0 or v.symbol in batch)
+            if v is unknowns[0] or (v.symbol in data and (index == 0 or v.symbol in batch))
         }
         try:
             update = law(State({**variables, variable.name: variable}, data, given=seen), theta)

@@ -49,7 +49,7 @@ def _from_lines(arguments: Sequence[str], conventions: Mapping[str, str]) -> Pro
     for number, argument in enumerate(arguments, 1):
         if not _DRAW.search(argument):
             place = Place(line=number, text=argument)
-            name, sign, value = (re.split(r"\s*(=|(?=[<>≤≥]))\s*", argument.strip(), maxsplit=1) + ["", ""])[
+            name, sign, value = ([*re.split(r"\s*(=|(?=[<>≤≥]))\s*", argument.strip(), maxsplit=1), "", ""])[
                 :3
             ]
             if not value:

@@ -93,8 +93,7 @@ def _one_kernel(chain: Chain, shape: Shape, total: Any) -> Iterator[Step]:
     x, found = shape.x, total.match if total.rule == "kernel" else None
     if is_short(shape.kernel):
         cut = (
-            found is not None
-            and not found.is_whole
+            (found is not None and not found.is_whole)
             or found is None
             or found.law.support()[0] not in (0, -sp.oo)
         )

@@ -29,7 +29,7 @@ def _from_formula(chain: Chain, law: Any, formula_of: Any, rule: str, name: str)
     """Formula, then substitution; False if the family has no formula."""
     generic = (
         law.in_letters()
-        if law.parameters and not hasattr(law, "table") or law.title() == "Bernoulli"
+        if (law.parameters and not hasattr(law, "table")) or law.title() == "Bernoulli"
         else None
     )
     formula = generic and formula_of(generic)

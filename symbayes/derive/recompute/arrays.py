@@ -24,9 +24,18 @@ _REDUCTIONS = {
 }
 _FUNCTIONS = {
     **{getattr(sp, name): getattr(np, name) for name in ("exp", "log", "sin", "cos", "tanh", "floor")},
-    **{sp.Pow: np.power, Power: np.power, sp.Abs: np.abs, sp.Not: np.logical_not, sp.ceiling: np.ceil},
-    **{sp.Lt: np.less, sp.Le: np.less_equal, sp.Gt: np.greater, sp.Ge: np.greater_equal},
-    **{sp.Eq: np.equal, sp.Ne: np.not_equal, sp.KroneckerDelta: np.equal},
+    sp.Pow: np.power,
+    Power: np.power,
+    sp.Abs: np.abs,
+    sp.Not: np.logical_not,
+    sp.ceiling: np.ceil,
+    sp.Lt: np.less,
+    sp.Le: np.less_equal,
+    sp.Gt: np.greater,
+    sp.Ge: np.greater_equal,
+    sp.Eq: np.equal,
+    sp.Ne: np.not_equal,
+    sp.KroneckerDelta: np.equal,
 }
 _MOST_SLOW_CALLS = 5000
 
