@@ -160,9 +160,8 @@ def integrals():
             found = bounded(lambda peer=peer, problem=problem: peer(*problem[3:]))
             if found and all(abs(a - b) < 1e-9 * abs(a) for a, b in zip(values, found[1], strict=True)):
                 ratios.append(found[0] / own)
-        print(
-            f"{peer.__name__[3:]}: solved {len(ratios)} of {len(PROBLEMS)}, {statistics.geometric_mean(ratios):.0f}× slower"
-        )
+        ratio = statistics.geometric_mean(ratios)
+        print(f"{peer.__name__[3:]}: solved {len(ratios)} of {len(PROBLEMS)}, {ratio:.0f}× slower")
 
 
 def run(*arguments):
@@ -217,7 +216,7 @@ def discrete():
 
     parents, tables = _network(20)
     lines = [
-        f"n{node}{' | ' * bool(own)}{', '.join(f'n{p} = {v}' for p, v in zip(own, row, strict=True))} ~ Bernoulli({chance}/100)"
+        f"n{node}{' | ' * bool(own)}{', '.join(map('n{} = {}'.format, own, row))} ~ Bernoulli({chance}/100)"
         for node, own in enumerate(parents)
         for row, chance in tables[node].items()
     ]
@@ -268,9 +267,8 @@ def draws():
                 "x\n" + "".join(f"{chance.gauss(3, 2):.6f}\n" for _ in range(size))
             )
             seconds = run("-m", "symbayes", "derive", str(problem))
-            print(
-                f"{size:,} draws: {seconds:.1f} s, {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MB"
-            )
+            megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+            print(f"{size:,} draws: {seconds:.1f} s, {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

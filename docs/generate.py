@@ -77,8 +77,10 @@ UNNAMED = ["x ~ Gamma(alpha, 1)", "x ~ Gamma(alpha, beta)", "x ~ Beta(alpha, bet
 
 INTRODUCTION = """# Conjugate pairs
 
-The engine derived every row; it holds no such table. Parameters follow the [default conventions](notation.md#distributions).
-A sample is $x_1, \\ldots, x_n$, with mean $\\bar{x}$. Vectors are shown with two or three entries, and may have any number.
+The engine derived every row; it holds no such table.
+Parameters follow the [default conventions](notation.md#distributions).
+A sample is $x_1, \\ldots, x_n$, with mean $\\bar{x}$.
+Vectors are shown with two or three entries, and may have any number.
 Where two unknowns are listed, the second is given the first.
 
 | Likelihood | Prior | Data | Posterior |
@@ -101,9 +103,7 @@ def conjugate_table() -> str:
         rows.append(
             f"| `{likelihood}` | {'<br>'.join(f'`{prior}`' for prior in priors)} | {seen} | {results} |"
         )
-    rows.append(
-        "\nThese likelihoods have a conjugate prior $z(v) \\exp\\langle \\phi, v \\rangle$ whose $z(v)$ has no closed form.\n"
-    )
+    rows.append("\nThese likelihoods have a conjugate prior whose $z(v)$ has no closed form.\n")
     rows.append("| Likelihood | $\\phi$ | $g(x)$ |\n|---|---|---|")
     for likelihood in UNNAMED:
         family = conjugate(sb.Model.from_text(likelihood).observe(), ()).result

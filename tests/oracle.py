@@ -30,7 +30,7 @@ FUNCTIONS = {
     **dict.fromkeys(["factorial", "Factorial"], mp.factorial),
     **dict.fromkeys(["zeta", "HurwitzZeta"], mp.zeta),
     **dict.fromkeys(["Guarded", "AsTyped"], lambda value: value),
-    **{name: getattr(mp, name) for name in "log sin cos tan atan atan2 erf erfc floor besseli".split()},
+    **{name: getattr(mp, name) for name in ("log", "sin", "cos", "atan", "erf", "erfc", "floor", "besseli")},
     "Over": lambda top, bottom: top / bottom,
     "Abs": abs,
     "Min": min,

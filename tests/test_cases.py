@@ -1,4 +1,4 @@
-"""Model-written problems from the range of the standard textbooks. Their values come from enumeration and quadrature."""
+"""Model-written problems of the textbook kinds, with values from enumeration and quadrature."""
 
 import json
 from decimal import Decimal

@@ -85,7 +85,8 @@ def test_examples():
 
 
 def test_help_does_not_import_sympy():
-    script = "import sys; from symbayes.cli import main; main(['derive', '--help'], standalone_mode=False); sys.exit('sympy' in sys.modules)"
+    script = "import sys; from symbayes.cli import main; main(['derive', '--help'], standalone_mode=False)"
+    script += "; sys.exit('sympy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
 
 

@@ -1,4 +1,4 @@
-"""The manual's examples run: `pycon` blocks as doctests, `console` blocks as commands, and `toml` problems are solved."""
+"""The manual's examples run: `pycon` blocks as doctests, `console` blocks as commands, `toml` ones as problems."""
 
 import doctest
 import re

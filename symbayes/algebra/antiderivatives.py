@@ -142,4 +142,4 @@ def by_parts(polynomial: list[Any], kernel: Shape) -> tuple[Any, Any] | None:
 
 
 def _cleaned(value: Any) -> Any:
-    return sp.expand(value) if value.is_number else factored(value)
+    return sp.expand_mul(value) if value.is_number else factored(value)

@@ -183,9 +183,8 @@ class Interpreter:
 
     def _table(self, raw: dict[str, Any]) -> Observation:
         for key in raw.keys() - {"counts", *STATISTICS}:
-            raise SymbayesError(
-                f"unknown key '{key}' in the data for {self.name}{suggest(key, ['counts', 'file', 'column', *STATISTICS])}"
-            )
+            hint = suggest(key, ["counts", "file", "column", *STATISTICS])
+            raise SymbayesError(f"unknown key '{key}' in the data for {self.name}{hint}")
         if "counts" in raw:
             if len(raw) > 1 or not isinstance(raw["counts"], Mapping):
                 raise SymbayesError("counts stand alone, as in { counts = { red = 8, blue = 4 } }")

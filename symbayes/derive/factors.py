@@ -136,18 +136,13 @@ def _terms(law: Any, variable: Variable) -> list[Term]:
 
 
 def _refuse_rows(state: State, variable: Variable, because: str) -> None:
+    """Only a list of draws can depend on something that has many values, and then only on another list."""
+    y = variable.name
     for symbol in sorted(variable.inputs, key=str):
-        many = next(
-            (s for s in state.data if owner(symbol) == (owner(s[0]) if s.is_Matrix else s.name)), None
-        )
-        if (
-            many is not None
-            and not isinstance(state.data[many], Value)
-            and (because or symbol not in state.rows)
-        ):
-            advice = f"list one {variable.name} for each {owner(symbol)}, or ask for next({variable.name}, {owner(symbol)} = …)"
+        if (x := owner(symbol)) in state.samples and (because or symbol not in state.rows):
             raise SymbayesError(
-                f"{variable.name} {because or 'is listed'}, but depends on {owner(symbol)}, which has many values; {advice}"
+                f"{y} {because or 'is listed'}, but depends on {x}, which has many values; "
+                f"list one {y} for each {x}, or ask for next({y}, {x} = …)"
             )
 
 
@@ -252,9 +247,7 @@ def _checked(state: State, factor: Factor) -> Factor:
     if not terms:
         raise impossible(state, factor.variable)
     if any(part.has(sp.zoo, sp.nan) for term in terms for part in term.factors):
-        raise SymbayesError(
-            f"the density of {factor.variable.name} is infinite or undefined at its data, which lie on the edge of its range"
-        )
+        raise SymbayesError(f"the density of {factor.variable.name} is infinite or undefined at its data")
     shared = [c for c in terms[0].region if not varies(c.expr) and all(c in term.region for term in terms)]
     for condition in shared:
         require(condition, impossible(state, factor.variable))

@@ -158,7 +158,7 @@ def _separates(expr: Any, sample: Sample) -> bool:
 
 
 def _exponential(exponent: Any, sample: Sample) -> Iterable[Any]:
-    """exp Σ φ(θ) g(x) becomes exp Σ φ(θ) Σᵢ g(xᵢ). The part without unknowns is a factor of its own, which may cancel."""
+    """exp Σ φ(θ) g(x) becomes exp Σ φ(θ) Σᵢ g(xᵢ). What has no unknown stays apart, to cancel."""
     unknowns = [symbol for symbol in exponent.free_symbols - set(sample.symbols) if varies(symbol)]
     parts = separate(exponent, unknowns)
     tangled = {feature: parts.pop(feature) for feature in list(parts) if depends(feature, sample.symbols)}

@@ -140,7 +140,7 @@ class Posterior:
         return self._with_loss(rules.best_action, sp.S.Zero, losses, None)
 
     def bayes_rule(self, theta: Any, x: Any, loss: Any = "squared", action: Any = None) -> Derivation:
-        """The best action as a function of `x`, or of a sample as large as its data. `loss` may be a table, as in `decide`."""
+        """The best action as a function of `x`, or of a sample as large as its data."""
         return self._with_loss(
             lambda state, theta, loss: rules.bayes_rule(state, theta, self._name(x), loss),
             theta,
@@ -224,14 +224,10 @@ class Posterior:
     def _bound(self, state: State, expr: Any, substitute: bool = True) -> tuple[State, Any]:
         """`expr` in the state's own symbols, with new draws as variables and known values put in."""
         state, expr = with_draws(state, self._typed_form(exact(expr)))
-        for symbol in expr.free_symbols:
-            many = state.data.get(
-                state.variables[owner(symbol)].symbol if owner(symbol) in state.variables else symbol
+        for x in state.samples.intersection(map(owner, expr.free_symbols)):
+            raise SymbayesError(
+                f"{x} has many values in the data; for a new draw write next({x}), or use prior(…)"
             )
-            if many is not None and not isinstance(many, Value):
-                raise SymbayesError(
-                    f"{owner(symbol)} has many values in the data; for a new draw write next({owner(symbol)}), or use prior(…)"
-                )
         return state, expr.xreplace(state.known) if substitute and state.known else expr
 
     def _answer(

@@ -165,7 +165,7 @@ def _information(child: Variable, theta: Any, known: dict[Any, Any]) -> tuple[An
 
 
 def _over_draws(state: State, child: Variable, each: Any, kinds: int) -> Any:
-    """The information in all of a child's draws. With one kind of draw and no covariate, their number is only a constant."""
+    """The information in all of a child's draws, up to a constant if they are the only kind."""
     observation = state.data.get(child.symbol)
     rows = {symbol: column for symbol, column in state.rows.items() if each.has(symbol)}
     if rows:

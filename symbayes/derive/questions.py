@@ -250,7 +250,7 @@ class QuestionReader(ModelReader):
         return Next(self._quantity(positional[0]), at, int(draw))
 
     def _loss(self, theta: Any, nodes: list[Node], group: Group) -> dict[str, Any]:
-        """The `loss` and `action` arguments: nothing, a standard name, `action, formula`, or `action: formula` pairs."""
+        """From nothing, a standard name, `action, formula`, or `action: formula` pairs."""
         if nodes and all(isinstance(node, Pair) for node in nodes):
             return {
                 "loss": {

@@ -14,7 +14,7 @@ from symbayes.algebra.columns import Column
 from symbayes.algebra.terms import Term, indicator
 from symbayes.core import limits
 from symbayes.derive.data import Draws, Observation, Value
-from symbayes.derive.statements import Branch, owner
+from symbayes.derive.statements import Branch, name_of, owner
 from symbayes.derive.variables import Variable
 from symbayes.distributions.density import Density
 from symbayes.distributions.matrices import Entry, inverse
@@ -57,6 +57,11 @@ class State:
                 each = [entries(symbol, value) for value in observation.values]
                 found |= {entry: columns.as_column([row[entry] for row in each]) for entry in each[0]}
         return found
+
+    @cached_property
+    def samples(self) -> set[str]:
+        """The names whose data are more than one value."""
+        return {name_of(symbol) for symbol, data in self.data.items() if not isinstance(data, Value)}
 
     @cached_property
     def observed(self) -> list[Variable]:

@@ -124,7 +124,7 @@ def finished(value: Any) -> Any:
     value = neat(value)
     if value.is_Matrix:
         return value.applyfunc(finished)
-    if value.is_Atom or not value.is_number or value.is_infinite:
+    if value.is_Atom or not value.is_number or (value.has(sp.oo, -sp.oo) and not is_costly(value)):
         return value
     if value.has(sp.nan, sp.zoo):
         raise SymbayesError("this quantity is undefined")

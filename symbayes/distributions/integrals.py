@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from symbayes.algebra.antiderivatives import by_parts, rational_integral
+from symbayes.algebra.balls import enclose
 from symbayes.algebra.convergence import require_convergence
 from symbayes.algebra.hypergeometric import standard_integral
 from symbayes.algebra.polynomials import (
@@ -156,6 +157,8 @@ def _substitutions(shape: Shape) -> Iterator[tuple[Any, Any, int, Any]]:
                 yield x**k, u ** (1 / k), side, u
         if any(part.has(sp.log(x)) for part in inner):
             yield sp.log(x), sp.exp(real), 1, real
+    if x**2 in shape.exponent:  # a Gaussian factor gains nothing from u = exp(x)
+        return
     lines = {line for part in inner for e in part.atoms(sp.exp) if (line := linear(e.exp, x))}
     for _, slope in sorted(lines, key=sp.default_sort_key):
         if side := sign(slope):
@@ -240,10 +243,10 @@ def numerical_integral(shape: Shape) -> Total:
         shape = shape.substituted(-x, x, -shape.high, -shape.low)
         constant = sp.Mul(*shape.constant)
     body = _well_conditioned(shape)
-    if shape.low == -shape.high and (mirror := shape.substituted(-x, x, shape.low, shape.high)):
-        if sp.Mul(*mirror.constant, _well_conditioned(mirror)) == -body:
-            Quadrature.of(body, x, sp.S.Zero, shape.high)  # each half has to converge
-            return Total((), "symmetry")
+    mirror = shape.low == -shape.high and shape.substituted(-x, x, shape.low, shape.high)
+    if mirror and body.free_symbols == {x} and sp.Mul(*mirror.constant, _well_conditioned(mirror)) == -body:
+        enclose(Quadrature.of(body, x, sp.S.Zero, shape.high), 8)  # each half has to converge
+        return Total((), "symmetry")
     return Total((constant * Quadrature.of(body, x, shape.low, shape.high),), "quadrature")
 
 

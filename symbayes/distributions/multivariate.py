@@ -19,7 +19,7 @@ FAMILIES: list[Any] = []
 
 
 class Block:
-    """A product split by how it depends on several variables: constant × Π base^power × exp(Σ coefficient · feature)."""
+    """A product in several variables, as constant × Π base^power × exp(Σ coefficient · feature)."""
 
     def __init__(self, factors: Iterable[Any], x: Any, symbols: Iterable[Any]) -> None:
         self.x, self.symbols = x, set(symbols)

@@ -9,9 +9,10 @@ from typing import Any, Self
 
 from symbayes.core import limits
 from symbayes.core.errors import LimitError, Place, SymbayesError
+from symbayes.notation.alphabet import ACCENT_COMMANDS, FONTS, LAYOUT, SIGNS, TEXTS, WORDS
 
 _ESCAPES = {"b": "\b", "t": "\t", "n": "\n", "f": "\f", "r": "\r"}
-_COMMANDS = "bar beta begin binom boldsymbol boxed frac ne neq not nu rho right tau text tfrac theta tilde times top".split()
+_COMMANDS = {*FONTS, *TEXTS, *LAYOUT, *WORDS, *ACCENT_COMMANDS, "begin", *(sign[1:] for sign in SIGNS)}
 _LITERAL = "LaTeX needs single quotes ('…' or '''…'''), in which a backslash is a backslash"
 
 

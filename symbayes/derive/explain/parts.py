@@ -119,15 +119,13 @@ def preamble(state: State, factors: list[Factor]) -> Iterator[Step]:
 
 def integrals(reduction: Reduction, most: int = 8) -> Iterator[Step]:
     """The integrals that were done, case by case."""
-    shown, moves = 0, [(when, move) for when, log in reduction.integrals for move in log]
-    for index, (when, move) in enumerate(moves):
-        if shown == most:
-            yield note("omitted", f"{len(moves) - index} more integrals go the same way.")
-            return
+    moves = [(when, move) for when, log in reduction.integrals for move in log]
+    for index, (when, move) in enumerate(moves[:most]):
         if when and (index == 0 or when != moves[index - 1][0]):
             yield Note("case", ("If ", *listed(conditions(when)), ":"))
         yield from move_steps(move)
-        shown += 1
+    if len(moves) > most:
+        yield note("omitted", f"{len(moves) - most} more integrals go the same way.")
 
 
 def tidy_constants(expr: Any, x: Any) -> Any:

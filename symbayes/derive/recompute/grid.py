@@ -88,7 +88,7 @@ def _law_part(variable: Variable, values: dict[Any, Any], power: int = 1) -> Par
 
 
 def parts_of(state: State, variable: Variable) -> list[Part]:
-    """Draw by draw from the declared density. Only summarised, censored or very many draws come from their statistics."""
+    """Draw by draw from the declared density. Summarised, censored or very many draws go by statistics."""
     observation = state.data.get(variable.symbol)
     if observation is None or isinstance(observation, Value):
         return [_law_part(variable, state.known)]

@@ -259,7 +259,7 @@ _KINDS: dict[str, Callable[..., Iterator[Comparison]]] = {
 
 
 def recompute(derivation: Derivation) -> Agreement:
-    """Symbolic constants are given values that meet the conditions. A formula in several results is checked by its parts."""
+    """Symbolic constants get trial values. A formula in several results is checked by its parts."""
     query = derivation.query
     if query is None and derivation.uses:
         parts = [recompute(part) for part in derivation.uses]
