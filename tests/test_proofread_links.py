@@ -116,6 +116,7 @@ SILENT = [
     r"$d = P(X=1) a - P(X=1) - P(X=0) b = P(X=1) a + P(X=0) - 1 - P(X=0) b$",
     "\\begin{align} & u = e^{-x} \\\\ &-\\log u = 2x - \\log u \\\\ &-x = x^2 + u \\end{align}",
     "| h | prior | likelihood | product |\n|-|-|-|-|\n| a | 0.33 | 0.9 | 0.300 |\n| b | 0.33 | 0 | 0 |",
+    r"$L = \prod_{i=1}^d (s_i + x_i)^{x_i} (2 - x_i)^{1 - x_i} = \prod_{i=1}^d (s_i + 1)^{x_i} 2^{1 - x_i}$",
     r"$N(0, 4) = N(0, 2)$",
     r"It is a fallacy that $P(A|B) = P(B|A)$.",
     r"By independence $P(A|B) = P(A)$ and $P(A \cap B) = P(A)P(B)$.",

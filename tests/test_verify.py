@@ -150,6 +150,11 @@ def test_an_exported_solution_verifies_until_a_digit_is_changed(save, problem, f
         assert link.line in slips(save(name, "\n".join(spoilt)))
 
 
+def test_the_worked_solutions_have_no_slip():
+    report = sb.verify(*EXAMPLE.parent.glob("*.md"))
+    assert not report.findings and report.counts["right"] > 200
+
+
 def test_grading_can_attach_slips_to_feedback(save):
     folder = save("class/s1.md", "(a) $\\boxed{9}$\n\nOn the way, $2 + 7 = 10$.").parent
     words = ["grade", str(EXAMPLE / "seeds.toml"), str(folder)]

@@ -1,5 +1,6 @@
 """`symbayes verify`"""
 
+import gc
 from pathlib import Path
 
 import click
@@ -35,6 +36,7 @@ def verify(
       symbayes verify homework.ipynb
       symbayes verify notes/ -o report.html
     """
+    gc.set_threshold(200_000)  # collecting garbage would take a fifth of a short run
     from symbayes.check.proofread import documents
     from symbayes.export.proofreading import FORMATS
 
@@ -43,5 +45,6 @@ def verify(
         raise click.UsageError(f"{output} is being proofread, and the report would overwrite it")
     form = form or _EXTENSIONS.get(output.suffix.lower() if output else "", "text")
     write(FORMATS[form](report, unchecked), output)
+    gc.freeze()  # nor need Python sweep SymPy up on its way out
     if report.findings:
         raise click.exceptions.Exit(1)

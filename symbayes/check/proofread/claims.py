@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from symbayes.algebra.equality import is_free_of, proportional
+from symbayes.algebra.equality import compare, is_free_of, proportional
 from symbayes.algebra.points import plain_symbols
 from symbayes.check.proofread.memory import Memory
 from symbayes.check.proofread.trees import bare, is_label, lone_number
@@ -101,6 +101,8 @@ def why_no_identity(claim: Claim, left: Side, right: Side) -> str | None:
         return "it may use a fact about its sums"
     if left.value.is_Add and sum(bool(re.match(r"(?:P|Prob|p) \(", name)) for name in left.written) > 1:
         return "it may use a fact about its probabilities"
+    if _holds_for_a_binary_letter(left.value, right.value):
+        return "it holds if a letter is 0 or 1"
     if claim.relation == "≈":
         return "it is an approximation"
     if left.value.is_Matrix or right.value.is_Matrix:
@@ -129,6 +131,17 @@ def _may_use_a_fact_about_sums(left: Side, right: Side) -> bool:
     if not (before or after) or not any("·" in name or "(" in name for name in left.written):
         return False
     return after < before or any("bar" in name or "hat" in name or "(" in name for name in left.written)
+
+
+def _holds_for_a_binary_letter(left: Any, right: Any) -> bool:
+    """The x of θˣ(1 − θ)¹⁻ˣ may take no other values."""
+    flipped = {1 - power.exp for side in (left, right) for power in side.atoms(sp.Pow) if power.exp.is_Add}
+    letters = [x for x in flipped if x.is_Symbol or isinstance(x, sp.core.function.AppliedUndef)]
+
+    def holds_at(x: Any, value: sp.Integer) -> bool:
+        return bool(compare(left.xreplace({x: value}), right.xreplace({x: value})).equal)
+
+    return any(holds_at(x, sp.S.Zero) and holds_at(x, sp.S.One) for x in letters)
 
 
 def _why_no_arithmetic(claim: Claim, left: Side, right: Side) -> str | None:

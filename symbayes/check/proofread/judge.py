@@ -56,7 +56,9 @@ def _judged(claim: Claim) -> Judgement:
 def _with_carried_values(claim: Claim, alone: Judgement) -> Judgement | None:
     """Values from elsewhere may always confirm a link, but refute one only if near and unambiguous."""
     left, right = (StepReader(Reading(_settled(claim))).parse(step.text) for step in claim.steps)
-    if (is_label(left) or claim.memory.definition(key(left), claim.chain)) and not names_in(right):
+    earlier = claim.memory.definition(key(left), claim.chain)
+    is_repeated = earlier and (earlier.text == claim.steps[1].text or not names_in(right))
+    if is_repeated or (is_label(left) and (not earlier or not names_in(right))):
         return None  # it only gives a value, perhaps once more
     ours, theirs = keys_in(left), keys_in(right)
     shared, unshared = ours & theirs, ours ^ theirs
