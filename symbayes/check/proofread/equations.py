@@ -174,7 +174,7 @@ def _excused(attempt: Attempt, left: Side, other: Side) -> Judgement | None:
         return unchecked("it is an approximation") if claim.relation == "≈" else None
     if claim.relation == "≈" and (written is None or not decimals_in(other.node)):
         return unchecked("it is an approximation")
-    is_from_a_table = "Phi" in left.node.span.text + other.node.span.text
+    is_from_a_table = "Phi" in left.node.span.text + other.node.span.text and decimals_in(other.node)
     is_rough = is_from_a_table or (claim.relation == "≈" and left.value.is_Rational is not True)
     if is_rough and not (written and significant_digits(written) > 4) and _is_within(left.value, other.value):
         return unchecked("it is near, though not to its last digit")
