@@ -91,7 +91,7 @@ def _pole_part(top: fmpq_poly, bottom: fmpq_poly, factor: fmpq_poly, times: int)
 
 def _log(value: Any) -> Any:
     side = sign(value)
-    size = value * side if side else sp.Abs(value)
+    size: Any = value * side if side else sp.Abs(value)
     return (
         sp.expand_log(sp.log(size), factor=True)
         if size.is_Rational and size.p * size.q < 10**12

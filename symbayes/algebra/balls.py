@@ -8,6 +8,7 @@ from typing import Any
 import sympy as sp
 from flint import acb, arb, ctx, fmpq
 
+from symbayes.core.dynamic import Dynamic
 from symbayes.core.errors import IntractableError
 from symbayes.core.limits import check_digits, check_time
 from symbayes.core.numbers import from_flint
@@ -47,7 +48,7 @@ _WITH_CUTS: dict[type, Callable[..., acb]] = {
 }
 
 
-class Certified:
+class Certified(Dynamic):
     """Mixed into a SymPy class whose digits come from ball arithmetic, so that `sympy.N` is right.
 
     A function of its arguments defines `ball(analytic, *balls)`. A node that binds a variable,

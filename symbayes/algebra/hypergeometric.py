@@ -19,9 +19,9 @@ class Hypergeometric(Special):
 
     @staticmethod
     def ball(_: bool, p: acb, *rest: acb) -> acb:
-        count = int(p.real.unique_fmpz())
+        count = round(float(p.real))
         return (
-            rest[-1].hypgeom_2f1(*rest[:3])
+            rest[-1].hypgeom_2f1(rest[0], rest[1], rest[2])
             if (count, len(rest)) == (2, 4)
             else rest[-1].hypgeom(list(rest[:count]), list(rest[count:-1]))
         )

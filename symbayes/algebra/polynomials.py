@@ -41,12 +41,14 @@ def separate(expr: Any, symbols: Collection[Any]) -> dict[Any, Any]:
         return {sp.exp(join(parts)): constant}
     if isinstance(expr, sp.log) and (logs := _separate_logarithm(expr.args[0], symbols)) is not None:
         return separate(logs, symbols)
-    if isinstance(expr, sp.cos | sp.sin) and expr.args[0].is_Add:
-        fixed, moving = expr.args[0].as_independent(*symbols)
-        if fixed != 0:
-            cos, sin = (expr.func(fixed + turn) for turn in (0, sp.pi / 2))
-            return _gather([(sp.cos(moving), cos), (sp.sin(moving), sin)])
+    if expr.func in (sp.cos, sp.sin) and expr.args[0].is_Add:
+        return _separate_wave(expr, symbols)
     return {expr: ONE}
+
+
+def _separate_wave(wave: Any, symbols: Collection[Any]) -> dict[Any, Any]:
+    fixed, moving = wave.args[0].as_independent(*symbols)
+    return _gather([(sp.cos(moving), wave.func(fixed)), (sp.sin(moving), wave.func(fixed + sp.pi / 2))])
 
 
 def join(parts: dict[Any, Any]) -> Any:

@@ -45,11 +45,11 @@ class _Numerical(Certified):
         return None
 
 
-class Quadrature(_Numerical, sp.Integral):
+class Quadrature(_Numerical, sp.Integral):  # pyright: ignore[reportIncompatibleMethodOverride]
     """A definite integral in one variable."""
 
     def compute(self) -> arb:
-        ((x, low, high),) = self.limits
+        x, low, high = self.args[1]
         pieces = _pieces(self.function, x, low, high)
         tolerance = max(piece.height() for piece in pieces) * arb(2) ** (_GUARD_BITS - ctx.prec - 12)
         return sum((piece.integral(tolerance) for piece in pieces), arb(0))

@@ -242,9 +242,9 @@ def _undo(expr: Any, inner: Any, target: Any) -> list[Any] | None:
     if isinstance(expr, sp.log):
         return [sp.exp(target)]
     side = sign(target)
-    if isinstance(expr, Phi) and side == 1 and sign(1 - target) == 1:
+    if expr.func is Phi and side == 1 and sign(1 - target) == 1:
         return [InversePhi(target)]
-    if side is None or not (isinstance(expr, sp.exp) or expr.is_Pow):
+    if side is None or not (expr.func is sp.exp or expr.is_Pow):
         return None
     if inner == expr.exp:
         return [sp.log(target) / sp.log(expr.base)] if side == 1 else []
@@ -285,7 +285,8 @@ def _isolate(expr: Any, x: Any, low: Any, high: Any) -> list[Any]:
         ends = [_clear_of(expr, x, end, middle) for end in (low, high)]
         if None in ends:
             raise failure
-        pending, found = [tuple(ends)], []
+        pending: list[Any] = [ends]
+        found = []
         for _ in range(_MOST_BISECTIONS):
             if not pending:
                 return found
@@ -298,7 +299,9 @@ def _isolate(expr: Any, x: Any, low: Any, high: Any) -> list[Any]:
                 or 0 not in value(centre, False).real + rate * (piece - centre).real
             ):
                 continue
-            signs = [numeric_sign(expr.xreplace({x: end})) for end in (a, b)] if 0 not in rate else [None]
+            signs: list[Any] = (
+                [numeric_sign(expr.xreplace({x: end})) for end in (a, b)] if 0 not in rate else [None]
+            )
             if None in signs or (0 in signs and a != low and b != high):
                 cut = a + (b - a) * sp.Rational(
                     63, 128

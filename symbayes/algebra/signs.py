@@ -127,8 +127,10 @@ def on_constants(condition: Inequality) -> Inequality | None:
     product = (
         factored(condition.expr) if varies(condition.expr) or not condition.expr.is_Add else condition.expr
     )
-    kept = [factor if (side := sign(factor)) is None else side for factor in sp.Mul.make_args(product)]
-    expr = sp.Mul(*(f.base if f.is_Pow and f.exp == -1 and condition.strict else f for f in map(sp.S, kept)))
+    kept: list[Any] = [
+        factor if (side := sign(factor)) is None else sp.S(side) for factor in sp.Mul.make_args(product)
+    ]
+    expr = sp.Mul(*(f.base if f.is_Pow and f.exp == -1 and condition.strict else f for f in kept))
     return None if varies(expr) else condition._replace(expr=expr)
 
 
@@ -266,7 +268,8 @@ def _by_roots(expr: Any, strict: bool, facts: tuple[Inequality, ...], depth: int
 
 def real_roots(polynomial: fmpq_poly) -> list[arb]:
     """Disjoint balls around the real roots, in order."""
-    return [root.real for root, _ in polynomial.complex_roots() if root.imag.is_zero()]
+    roots: Any = polynomial.complex_roots()
+    return [root.real for root, _ in roots if root.imag.is_zero()]
 
 
 def _outside(root: arb, low: Any, high: Any) -> bool:

@@ -10,6 +10,7 @@ import sympy as sp
 from flint import acb, arb, ctx
 
 from symbayes.algebra.balls import UNDEFINED, Certified
+from symbayes.core.dynamic import Dynamic
 from symbayes.core.limits import check_time
 from symbayes.notation.display import applied
 
@@ -40,8 +41,8 @@ class Gammas(Special):
             value *= argument.gamma() if power > 0 else argument.rgamma()
         return value
 
-    def _eval_derivative(self, symbol: sp.Symbol) -> sp.Expr:
-        return self * sp.Add(*(power * Digamma(a) * a.diff(symbol) for a, power in self.gammas(*self.args)))
+    def _eval_derivative(self, s: Any) -> Any:
+        return self * sp.Add(*(power * Digamma(a) * a.diff(s) for a, power in self.gammas(*self.args)))
 
 
 class CompleteGamma(Gammas):
@@ -117,7 +118,8 @@ class Phi(Special):
     is_nonnegative = True
 
     @classmethod
-    def eval(cls, x: Any) -> Any:
+    def eval(cls, *args: Any) -> Any:
+        (x,) = args
         return {sp.S.Zero: sp.S.Half, sp.oo: sp.S.One, -sp.oo: sp.S.Zero}.get(x)
 
     @staticmethod
@@ -139,7 +141,8 @@ class InversePhi(Special):
     """Φ⁻¹(q), the standard normal quantile."""
 
     @classmethod
-    def eval(cls, q: Any) -> Any:
+    def eval(cls, *args: Any) -> Any:
+        (q,) = args
         if q.is_Rational and q <= sp.S.Half:
             return -cls(1 - q) if q < sp.S.Half else sp.S.Zero
         return None
@@ -226,7 +229,8 @@ class BetaRatio(Special):
     is_nonnegative = True
 
     @classmethod
-    def eval(cls, x: Any, a: Any, b: Any) -> Any:
+    def eval(cls, *args: Any) -> Any:
+        x, a, b = args
         if x in (0, 1) or (x == sp.S.Half and a == b):
             return x
         return x**a if b == 1 else 1 - (1 - x) ** b if a == 1 else None
@@ -265,7 +269,8 @@ class StudentPhi(Special):
     is_nonnegative = True
 
     @classmethod
-    def eval(cls, x: Any, nu: Any) -> Any:
+    def eval(cls, *args: Any) -> Any:
+        x, nu = args
         if nu == 1:
             return sp.S.Half + sp.atan(x) / sp.pi
         return Phi.eval(x)
@@ -308,7 +313,7 @@ def exponential(exponent: Any) -> Any:
 
 def power(base: Any, exponent: Any, longest: int = 64) -> Any:
     """base^exponent, which is held as a `Power` if it is a number of more than `longest` bits."""
-    is_number = base.is_Rational and exponent.is_Rational and base.p > 0 and base != 1 and abs(exponent) != 1
+    is_number = base.is_Rational and exponent.is_Rational and 0 < base.p != base.q and abs(exponent) != 1
     if is_number and abs(exponent) * (base.p * base.q).bit_length() > longest:
         return Power(base, exponent) if exponent > 0 else 1 / Power(base, -exponent)
     return (
@@ -331,7 +336,7 @@ class Guarded(Special):
         return self.args[0]
 
 
-class Atom(sp.Function):
+class Atom(Dynamic, sp.Function):
     """Dirac's δ(g): all the weight lies where g is zero."""
 
     is_commutative = True

@@ -132,7 +132,7 @@ class Tail:
             return self._product([self.envelope(factor) for factor in expr.args])
         if expr.is_Add:
             found = self._sum([self.envelope(term) for term in expr.args])
-            merged = sp.together(expr) if 0 in found.factor else expr  # the leading terms cancel
+            merged: Any = sp.together(expr) if 0 in found.factor else expr  # the leading terms cancel
             return (
                 found
                 if merged.is_Add
@@ -142,7 +142,7 @@ class Tail:
             factor, scale = self.envelope(expr.base)
             power = expr.exp.p if expr.exp.is_Integer else ball(expr.exp).real
             return Envelope(factor**power, _combine({}, scale, expr.exp))
-        if expr.is_Pow or isinstance(expr, sp.exp):
+        if expr.is_Pow or expr.func is sp.exp:
             return self._exponential(expr.exp * (self._split_logarithm(expr.base) if expr.is_Pow else 1))
         if isinstance(expr, sp.log):
             return self._logarithm(expr.args[0])

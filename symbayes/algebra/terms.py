@@ -98,7 +98,7 @@ def regions(event: Any, happens: bool = True) -> list[Region]:
             settled += _both(undecided, regions(part, settles))
             undecided = _both(undecided, regions(part, not settles))
         return settled if happens == settles else undecided
-    if isinstance(event, sp.Eq | sp.Ne):
+    if event.func in (sp.Eq, sp.Ne):
         gap = event.lhs - event.rhs
         if isinstance(event, sp.Eq) == happens:
             return [(Inequality(gap), Inequality(-gap))]
@@ -149,7 +149,7 @@ def _kinks(expr: Any) -> Iterable[Any]:
 
 
 def _branches(kink: Any) -> list[tuple[Any, Region]]:
-    if isinstance(kink, sp.Piecewise):
+    if kink.is_Piecewise:
         found, earlier = [], sp.false
         for value, condition in kink.args:
             found += [

@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from itertools import pairwise
-from operator import mul
 from typing import Any
 
 import sympy as sp
@@ -170,7 +169,7 @@ def _rising(start: Any, count: int, power: int) -> Any:
     top = (
         fmpz(start.p).rising(count)
         if start.q == 1
-        else fold(mul, (fmpz(start.p + k * start.q) for k in range(count)), 1)
+        else fold(fmpz.__mul__, (fmpz(start.p + k * start.q) for k in range(count)), fmpz(1))
     )
     return fmpq(top, fmpz(start.q) ** count) ** power
 
@@ -244,7 +243,7 @@ def _shortest(expr: Any) -> Any:
         return expr
     if isinstance(expr, sp.Piecewise):
         return expr
-    if not (expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer)):
+    if not (expr.is_Add or expr.is_Mul or (isinstance(expr, sp.Pow) and expr.exp.is_Integer)):
         args = [_shortest(arg) for arg in expr.args]
         return expr if args == list(expr.args) else expr.func(*args)
     return _rearranged(expr)
@@ -254,7 +253,9 @@ def _rearranged(expr: Any) -> Any:
     """The shortest form of a rational function of its atoms, each of which is made short first."""
     expr = _with_short_atoms(expr)
     if not is_arithmetic(expr) or _is_flat(expr) or _size(expr) > _LARGEST:
-        return _merged_powers(_oriented(expr) if expr.is_Mul and expr.free_symbols else expr)
+        return _merged_powers(
+            _oriented(_without_content(expr)) if expr.is_Mul and expr.free_symbols else expr
+        )
     product = factored(expr)
     if not expr.free_symbols:
         return _merged_powers(_distributed(min(expr, product, key=_size)))
@@ -262,6 +263,26 @@ def _rearranged(expr: Any) -> Any:
     rival = min(expr, _expanded_above(product), _by_linear_symbols(product), key=_size)
     # A product wins a close call: (b + n)/(b + n + 1) reads better than 1 − 1/(b + n + 1).
     return _merged_powers(_distributed(rival if _size(rival) < 0.8 * _size(product) else product))
+
+
+def _without_content(product: Any) -> Any:
+    """5 (a + 4)/(a + b) for (5a + 20)/(a + b)."""
+    parts = [factor.primitive() if factor.is_Add else (ONE, factor) for factor in product.args]
+    is_worth_it = (
+        any(number.is_Integer and number > 1 for number, _ in parts)
+        and sum(not f.is_Number for f in product.args) > 1
+    )
+    return (
+        sp.Mul(
+            *(
+                part
+                for number, rest in parts
+                for part in ((number, rest) if number.is_Integer else (number * rest,))
+            )
+        )
+        if is_worth_it
+        else product
+    )
 
 
 def _oriented(product: Any) -> Any:
@@ -296,7 +317,7 @@ def _with_short_atoms(expr: Any) -> Any:
 def _is_flat(expr: Any) -> bool:
     """A sum of multiples of symbols, or a product of powers of such sums, has no shorter form."""
     bases = [
-        factor.base if factor.is_Pow and is_arithmetic(factor) else factor
+        factor.base if isinstance(factor, sp.Pow) and is_arithmetic(factor) else factor
         for factor in sp.Mul.make_args(expr)
     ]
     sums = [base for base in bases if base.is_Add]

@@ -24,7 +24,7 @@ class Place:
         return replace(outer, **{key: value for key, value in vars(self).items() if value is not None})
 
     def __str__(self) -> str:
-        return ", ".join(filter(None, [self.file, self.line and f"line {self.line}", self.part]))
+        return ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else None, self.part]))
 
     def excerpt(self) -> str:
         """The text at fault, with a caret under the character if that is known."""

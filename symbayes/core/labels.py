@@ -1,5 +1,7 @@
 """Values that are words, such as `red` or `H1`."""
 
+from typing import Any
+
 import sympy as sp
 
 
@@ -7,7 +9,7 @@ class Label(sp.Symbol):
     """A value that equals only itself. It prints as its text, and compares equal to that text."""
 
     @property
-    def free_symbols(self) -> set[sp.Basic]:
+    def free_symbols(self) -> set[Any]:
         return set()
 
     def _eval_Eq(self, other: sp.Basic) -> sp.Basic | None:

@@ -104,7 +104,7 @@ class Interpreter:
             self.symbol.is_Matrix and _depth(items) == 1 + isinstance(self.symbol[0], Entry)
         ):
             value = self.value(raw)
-            if isinstance(value, sp.logic.boolalg.Boolean) and not isinstance(value, sp.Expr):
+            if value.is_Relational or value.is_Boolean:
                 return Draws([fmpq(0)], {0: value})
             if not value.is_Matrix or self.symbol.is_Matrix:
                 return Value(self._checked(value))

@@ -27,7 +27,7 @@ from symbayes.distributions.naming import without_common
 from symbayes.distributions.working import is_short, reduced
 from symbayes.notation.display import Between, Plus, applied, equation, filled
 from symbayes.notation.unicode import pretty
-from symbayes.working.steps import Chain, Step, Table, decimals, note, words
+from symbayes.working.steps import Chain, Line, Step, Table, decimals, note, words
 
 STANDARD_LOSSES = {"squared": "squared", "absolute": "absolute", "zero_one": "0-1"}
 
@@ -133,7 +133,7 @@ def estimate(state: State, theta: Any, loss: Loss) -> Answer:
         values = {of(state, "E", feature): mean.result for feature, mean in means.items()}
         risk, uses = written.xreplace(values), list(means.values())
         chain.equals(written, "linearity", "a mean is linear").equals(filled(written, values), "substitute")
-        slope = [(risk.diff(a), low, sp.oo)]
+        slope = [(sp.diff(risk, a), low, sp.oo)]
         with assuming(unknowns=[a]):
             best = (
                 _where_slope_turns(slope, a)
@@ -284,10 +284,23 @@ def decide(state: State, losses: tuple[tuple[Any, Any], ...]) -> Answer:
         )
 
     def working() -> Iterator[Step]:
+        for action, mean in means.items():
+            lines = [step for step in mean.own_steps if isinstance(step, Line)]
+            chain = Chain(applied("rho", action))
+            for line in (
+                lines
+                if len(lines) == len(mean.own_steps) and not any(line.left for line in lines[1:])
+                else ()
+            ):
+                if not line.right.has(sp.Piecewise):
+                    chain.then(line.relation, line.right, line.rule, line.reason)
+            yield from chain.lines or mean.own_steps
         rows = tuple(
             (action, mean.result, decimals(mean.result) or mean.result) for action, mean in means.items()
         )
         yield Table("expected-loss", (), ("action", "expected loss", "decimal"), rows)
         yield from Chain(sp.Symbol("action")).equals(best[0], "minimise", "the least expected loss")
 
-    return Answer(("Bayes action",), best[0], working, means.values())
+    return Answer(
+        ("Bayes action",), best[0], working, [source for mean in means.values() for source in mean.uses]
+    )

@@ -6,6 +6,7 @@ from typing import Any
 
 import sympy as sp
 
+from symbayes.core.dynamic import Dynamic
 from symbayes.core.errors import SymbayesError, suggest
 from symbayes.core.numbers import exact
 from symbayes.derive.data import Value
@@ -18,7 +19,7 @@ from symbayes.notation.display import applied
 from symbayes.notation.names import split_name
 
 
-class NextDraw(sp.Function):
+class NextDraw(Dynamic, sp.Function):
     """Its arguments are the symbol, which further draw it is, and pairs that fix covariates."""
 
     is_real = True

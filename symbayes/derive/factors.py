@@ -84,7 +84,8 @@ class Indicator(sp.Function):
     is_commutative = True
 
     @classmethod
-    def eval(cls, event: Any) -> Any:
+    def eval(cls, *args: Any) -> Any:
+        (event,) = args
         return {sp.true: sp.S.One, sp.false: sp.S.Zero}.get(event)
 
 

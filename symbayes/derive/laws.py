@@ -202,7 +202,7 @@ def shortcut(state: State, symbols: Iterable[Any]) -> tuple[State, list[Derivati
     """
     informed = {variable.name for variable in state.informed}
     names = {variable.name for variable in state.unknowns_in(symbols)}
-    for variable in reversed(state.variables.values()):
+    for variable in reversed(list(state.variables.values())):
         if variable.name in names - informed:
             names |= {owner(symbol) for symbol in variable.inputs if symbol in state.unknowns}
     frontier = tuple(name for name in state.variables if name in names & informed)

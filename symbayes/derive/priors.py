@@ -21,6 +21,7 @@ from symbayes.derive.validation import facts_about
 from symbayes.derive.variables import Variable
 from symbayes.distributions.density import Density, Jeffreys
 from symbayes.distributions.elimination import eliminate, value_of
+from symbayes.distributions.families import Multinomial
 from symbayes.distributions.multivariate import Multivariate
 from symbayes.distributions.naming import name
 from symbayes.notation.display import applied
@@ -135,7 +136,7 @@ def _jeffreys(state: State, variable: Variable) -> Variable:
 def _information(child: Variable, theta: Any, known: dict[Any, Any]) -> tuple[Any, Any]:
     """The score of one draw, and the mean of its square."""
     law, x = child.laws[0].xreplace(known), child.symbol
-    if isinstance(law, Multivariate) and law.discrete:
+    if isinstance(law, Multinomial):
         return sum(count * p.diff(theta) / p for count, p in zip(x, law.p, strict=True)), neat(
             law.n * sum(p.diff(theta) ** 2 / p for p in law.p)
         )

@@ -302,11 +302,12 @@ class QuestionReader(ModelReader):
             ),
             None,
         )
-        if domain is None or (missing := [v for v in map(exact, domain) if v not in by_value]):
+        if domain is None:
             raise SymbayesError(
-                f"the loss of '{action}' needs an entry for "
-                + (f"{theta} = {missing[0]}" if domain else "every value, so write it as a formula")
-            )  # pyright: ignore[reportPossiblyUnboundVariable]
+                f"{theta} has no list of values, so write the loss of '{action}' as a formula"
+            )
+        for missing in (value for value in map(exact, domain) if value not in by_value):
+            raise SymbayesError(f"the loss of '{action}' needs an entry for {theta} = {missing}")
         return sp.Piecewise(*((loss, sp.Eq(theta, value)) for value, loss in by_value.items()), (0, True))
 
     def _estimate(self, group: Group) -> Derivation:

@@ -133,7 +133,7 @@ def _incurred(
 ) -> tuple[Any, list[Derivation]]:
     """The loss of following a rule, which is the Bayes rule unless one is given."""
     uses = [bayes_rule(state, theta, name, loss)] if rule is None else []
-    rule = uses[0].result if rule is None else rule
+    action: Any = uses[0].result if rule is None else rule
     for condition in (condition for source in uses for condition in source.conditions):
         if condition.has(state.variables[name].symbol, Statistic):
             raise IntractableError(
@@ -145,9 +145,9 @@ def _incurred(
         if isinstance(loss, Loss)
         else dict(loss).__getitem__
     )
-    if isinstance(rule, sp.Piecewise):
-        return sp.Piecewise(*((cost(action), when) for action, when in rule.args), (0, True)), uses
-    return cost(rule), uses
+    if action.is_Piecewise:
+        return sp.Piecewise(*((cost(chosen), when) for chosen, when in action.args), (0, True)), uses
+    return cost(action), uses
 
 
 def _over_samples(state: State, x: Variable, cost: Any) -> Any:
@@ -170,7 +170,8 @@ def _over_samples(state: State, x: Variable, cost: Any) -> Any:
         ONE,
         *(queries.expectation(state, total.summand**k).result for k in range(1, max(degrees) + 1)),
     ]
-    cumulants, summed = [ONE], [ONE]
+    cumulants: list[Any] = [ONE]
+    summed: list[Any] = [ONE]
     for k in range(1, len(moments)):
         cumulants.append(
             moments[k] - sum(comb(k - 1, j - 1) * cumulants[j] * moments[k - j] for j in range(1, k))

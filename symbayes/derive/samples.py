@@ -48,7 +48,10 @@ class Missing(sp.Symbol):
 def indexed(expr: Any, symbols: Any) -> Any:
     """`expr` for the i-th row."""
     return expr.xreplace(
-        {s: sp.IndexedBase(s.name.replace("[", "_").rstrip("]"), real=True)[INDEX] for s in symbols}
+        {
+            s: sp.Indexed(sp.IndexedBase(s.name.replace("[", "_").rstrip("]"), real=True), INDEX)
+            for s in symbols
+        }
     )
 
 
@@ -115,7 +118,7 @@ class Rows(Sample):
         return columns.in_rationals(expr, self.table, self.count)
 
     def _sum(self, feature: Any) -> Any:
-        if isinstance(feature, sp.log) and (column := self._column(feature.args[0])):
+        if feature.func is sp.log and (column := self._column(feature.args[0])):
             return sp.log(columns.product(column))
         if column := self._column(feature):
             return from_flint(columns.total(column))
@@ -182,7 +185,7 @@ class Summarised(Sample):
             for factor in sp.Mul.make_args(feature)
             for base, n in [factor.as_base_exp()]
             if n in (1, 2)
-            for _ in range(n)
+            for _ in range(int(n))
         ]
         if sp.Mul(*factors) == feature and len(factors) <= 2 and set(factors) <= set(self.symbols):
             indices = tuple(self.symbols.index(factor) for factor in factors)

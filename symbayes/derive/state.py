@@ -78,7 +78,7 @@ class State:
 
     def simplest_for(self, symbols: set[Any]) -> "State":
         """The state without the new draws that `symbols` do not involve, so that earlier work is shared."""
-        draw = next(reversed(self.variables.values()), None)
+        draw = list(self.variables.values())[-1] if self.base else None
         return (
             self.base.simplest_for(symbols)
             if self.base and draw and symbols.isdisjoint(draw.unknown.symbols)
@@ -137,12 +137,9 @@ class State:
             ends += columns.as_sympy(columns.evaluate(end, *grid(end.free_symbols, listed)))
         if all(tables):
             return columns.as_column(list(dict.fromkeys(ends)))
-        ends = [end.p if end.is_Integer else None for end in ends]
-        return (
-            None
-            if None in ends or max(ends) - min(ends) >= limits.CASES
-            else columns.whole_numbers(min(ends), max(ends))
-        )
+        if not all(end.is_Integer for end in ends) or max(ends) - min(ends) >= limits.CASES:
+            return None
+        return columns.whole_numbers(min(ends), max(ends))
 
     def assignments(self, symbols: Iterable[Any]) -> Iterator[dict[Any, Any]]:
         """Every way to give values to some listed unknowns."""
@@ -167,7 +164,7 @@ class State:
             for branch in variable.branches:
                 if any(values[s] != v for s, v in branch.when.items() if s in when):
                     continue
-                open_ = [
+                open_: list[Any] = [
                     sp.Eq(values.get(s, s), v)
                     for s, v in branch.when.items()
                     if s not in values or values[s].free_symbols

@@ -132,7 +132,7 @@ def _term(term: Term, table: dict[Any, Column], size: int) -> Column:
         inside = list(
             map(min, inside, (_settled(truth, event) for truth in columns.evaluate(event, table, size)))
         )
-    kept = {symbol: list(compress(column, inside)) for symbol, column in table.items()}
+    kept: dict[Any, Column] = {symbol: list(compress(column, inside)) for symbol, column in table.items()}
     formula = sp.Mul(*(factor for factor in term.factors if not isinstance(factor, Indicator)))
     values = columns.evaluate(formula, kept, sum(inside))
     zero, found = fmpq(0) if columns.is_rational(values) else sp.S.Zero, iter(values)

@@ -165,7 +165,8 @@ def _is_possible(state: State, when: Assignment) -> bool:
     """Whether the prior gives these values any weight. If that cannot be told, it is taken to."""
     if not when:
         return True
-    event = sp.And(*(sp.Eq(symbol, value, evaluate=False) for symbol, value in when.items()))
+    equations: list[Any] = [sp.Eq(symbol, value, evaluate=False) for symbol, value in when.items()]
+    event = sp.And(*equations)
     prior = before_data(state)
     try:
         factors = [*joint.all_factors(prior, when), of_event(prior, event)]

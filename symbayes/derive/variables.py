@@ -124,7 +124,7 @@ def _from_places(
                     if entry.is_Symbol or (
                         domain.assumptions.get("positive") and all(f.is_Symbol for f in factors)
                     ):
-                        yield from ((factor.name, domain.assumptions) for factor in factors)
+                        yield from ((str(factor), domain.assumptions) for factor in factors)
             yield from (
                 (c.expr.name, {"positive": True})
                 for c, _ in law.constraints()

@@ -8,6 +8,7 @@ import sympy as sp
 
 from symbayes.algebra.signs import Inequality, decide, require
 from symbayes.algebra.terms import Region, Term
+from symbayes.core.dynamic import Dynamic
 from symbayes.core.errors import SymbayesError, suggest
 from symbayes.core.numbers import exact
 from symbayes.distributions import conventions
@@ -18,7 +19,7 @@ from symbayes.notation.plain import plain
 from symbayes.notation.unicode import pretty
 
 
-class Distribution(sp.Basic):
+class Distribution(Dynamic, sp.Basic):
     """An immutable SymPy object whose `args` are its parameters, exact or symbolic."""
 
     __slots__ = ("_conventions",)

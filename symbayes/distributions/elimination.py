@@ -96,7 +96,7 @@ def _at_atom(term: Term, atom: Any, x: Any, whole: bool) -> list[Term]:
         gap = piece.factors[0].args[0]
         with assuming(piece.region):
             points, slope = None if whole else solutions(gap, x), sp.together(gap.diff(x))
-            size = slope * side if (side := sign(slope)) else sp.Abs(slope)
+            size = sp.Mul(slope, side) if (side := sign(slope)) else sp.Abs(slope)
         if points is None:
             raise IntractableError(f"cannot solve {pretty(gap)} = 0 for {pretty(x)}")
         found += [

@@ -102,11 +102,11 @@ def _placements(shape: Shape) -> Iterator[tuple[Any, Any, Shape]]:
                 end * (-1 if reflected else 1) if end.is_infinite else _ratio(end - offset, scale)
                 for end in (shape.low, shape.high)
             ]
-            jacobian = ONE if reflected else scale
+            jacobian, (low, high) = ONE if reflected else scale, ends[::-1] if reflected else ends
             yield (
                 offset,
                 scale,
-                shape.substituted(offset + scale * u, u, *(ends[::-1] if reflected else ends), jacobian),
+                shape.substituted(offset + scale * u, u, low, high, jacobian),
             )
 
 

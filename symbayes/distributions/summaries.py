@@ -52,8 +52,10 @@ def _discrete_modes(law: Any) -> list[Any]:
             gain = neat(sp.powsimp(tidy(kernel.xreplace({x: x + 1}) / kernel))) - 1
             top, bottom = sp.fraction(sp.together(gain))
             line = linear(top * (sign(bottom) or 0), x)
-            if (side := sign(gain)) or (line and sign(line[1]) == -1):
-                return [high if side == 1 else low] if side else _around(neat(-line[0] / line[1]), low, high)
+            if side := sign(gain):
+                return [high if side == 1 else low]
+            if line and sign(line[1]) == -1:
+                return _around(neat(-line[0] / line[1]), low, high)
     if law.free_symbols - {shapes[0].x} or low.is_infinite:
         raise IntractableError(f"cannot find the mode of {pretty(law)}")
     return greatest(_most_of_the_mass(law, lambda masses: max(masses, key=lambda mass: mass.evalf())))
@@ -75,7 +77,7 @@ def _most_of_the_mass(law: Any, enough: Any) -> list[tuple[Any, Any]]:
         check_time()
         start = low + len(found)
         found += [
-            (k, law.pdf(k)) for k in map(sp.Integer, range(start, sp.Min(high, start + len(found) + 15) + 1))
+            (k, law.pdf(k)) for k in map(sp.Integer, range(start, min(high, start + len(found) + 15) + 1))
         ]
         if found[-1][0] == high or holds(
             positive(enough([mass for _, mass in found]) - law.sf(found[-1][0]))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 import sympy as sp
+from sympy.functions.combinatorial.numbers import stirling
 
 from symbayes.algebra.balls import numeric_sign
 from symbayes.algebra.shapes import Shape
@@ -41,8 +42,8 @@ class Univariate(Distribution):
         """The member of the family whose kernel `shape` is."""
         return None
 
-    def lower_tail(self, x: Any) -> Any | None:
-        """P(X ≤ x), for x in the support."""
+    def lower_tail(self, x: Any) -> Any:
+        """P(X ≤ x), for x in the support; None if there is no formula."""
         return None
 
     def upper_tail(self, x: Any) -> Any | None:
@@ -262,7 +263,6 @@ class Discrete(Univariate):
         falling = [self.factorial_moment(k) for k in range(1, order + 1)]
         if None in falling:
             return None
-        stirling = sp.functions.combinatorial.numbers.stirling
         return sp.Add(*(stirling(order, k) * moment for k, moment in enumerate(falling, 1)))
 
     def mean_formula(self) -> Any | None:

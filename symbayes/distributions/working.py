@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import sympy as sp
@@ -14,8 +15,10 @@ from symbayes.core.errors import LimitError
 from symbayes.distributions.elimination import Move
 from symbayes.distributions.kernels import Match
 from symbayes.distributions.marginals import BlockMove
+from symbayes.distributions.matrices import Entry
 from symbayes.notation.display import Across, equation
-from symbayes.working.steps import Chain, Step, Words, is_long, listed, note, words
+from symbayes.notation.unicode import pretty
+from symbayes.working.steps import Chain, Note, Step, Words, is_long, listed, note, words
 
 _RULES = {
     "antiderivative": "by its antiderivative",
@@ -29,11 +32,13 @@ _RULES = {
     "special-function": "a standard integral",
     "zeta": "a zeta series",
 }
-_LONGEST = 300  # operations in a formula that is worth showing
+_LONGEST = 220  # characters in a formula that is worth showing
 
 
 def is_short(expr: Any) -> bool:
-    return sum(1 for _ in zip(sp.preorder_traversal(expr), range(3 * _LONGEST), strict=False)) < 2 * _LONGEST
+    """Whether a formula is worth writing out. One in the entries of a matrix never is."""
+    nodes = sum(1 for _ in islice(sp.preorder_traversal(expr), 2 * _LONGEST))
+    return nodes < 2 * _LONGEST and not expr.has(Entry) and len(pretty(expr)) <= _LONGEST
 
 
 def reduced(expr: Any) -> Any:
@@ -73,7 +78,9 @@ def reading(found: Match) -> Words:
     title = found.law.title()
     placed = "" if (found.offset, found.scale) == (0, 1) else "shifted "
     phrase = f"{placed}{'' if found.low is None or found.is_whole else 'truncated '}{title} kernel"
-    readings = [equation(letter, reduced(value)) for letter, value in found.readings.items()]
+    readings = [
+        equation(letter, reduced(value)) for letter, value in found.readings.items() if not value.has(Entry)
+    ]
     article = "an" if phrase[0] in "AEIO" else "a"
     return (f"{article} {phrase}", *((" with ", *listed(readings)) if readings else ()))
 
@@ -81,14 +88,14 @@ def reading(found: Match) -> Words:
 def move_steps(move: Move | BlockMove, where: Iterable[Any] = ()) -> Iterable[Step]:
     """One integral, with the rule that did it."""
     if isinstance(move, BlockMove):
-        name = shown(move.block.x)
-        kernel = move.block.kernel if is_short(move.block.kernel) else sp.Symbol("kernel")
-        value = brief(move.match.integral)
-        return (
-            Chain(Across("integral", kernel, name)).equals(value, "kernel", reading(move.match))
-            if is_short(value)
-            else ()
-        )
+        name, value = shown(move.block.x), brief(move.match.integral)
+        if is_short(move.block.kernel) and is_short(value):
+            return Chain(Across("integral", move.block.kernel, name)).equals(
+                value, "kernel", reading(move.match)
+            )
+        return [
+            Note("kernel", ("In ", name, ", this is ", *reading(move.match), ", whose integral is known."))
+        ]
     shape, total, rest = move
     if not is_short(shape.kernel) or not is_short(total.value):
         return [

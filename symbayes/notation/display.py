@@ -6,12 +6,14 @@ from typing import Any
 import sympy as sp
 from sympy.core.symbol import Str
 
+from symbayes.core.dynamic import Dynamic
 
-class Shown(sp.Expr):
+
+class Shown(Dynamic, sp.Expr):
     """An expression that is never evaluated by itself. Where it has a value, `doit` gives it."""
 
     is_commutative = True
-    is_number = False
+    is_number = False  # pyright: ignore[reportIncompatibleMethodOverride, reportAssignmentType]
 
     def __new__(cls, *args: Any) -> Any:
         return super().__new__(

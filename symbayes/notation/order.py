@@ -36,7 +36,7 @@ def terms_in_order(total: sp.Add) -> list[Any]:
         total.args, key=lambda t: (not t.free_symbols, not t.is_Number, _letters(t), sp.default_sort_key(t))
     )
     if any(
-        f.is_Pow and f.base.is_Symbol and f.exp.is_Integer and f.exp > 1
+        isinstance(f, sp.Pow) and f.base.is_Symbol and f.exp.is_Integer and f.exp > 1
         for t in terms
         for f in sp.Mul.make_args(t)
     ):

@@ -113,8 +113,9 @@ def is_long(value: Any) -> bool:
 def decimals(value: Any) -> Any | None:
     """The decimals of a number, a vector or a tuple, if it has any that can be certified."""
     if isinstance(value, sp.Tuple | sp.MatrixBase):
-        parts = [decimals(part) or part for part in value]
-        if parts == list(value):
+        entries = list(value.args) if isinstance(value, sp.Tuple) else value.flat()
+        parts = [decimals(part) or part for part in entries]
+        if parts == entries:
             return None
         return sp.Tuple(*parts) if isinstance(value, sp.Tuple) else sp.ImmutableMatrix(*value.shape, parts)
     if (

@@ -32,7 +32,7 @@ def evidence(state: State, reduction: Reduction, result: Any) -> Iterator[Step]:
         shape, total, _ = moves[0]
         constant = sp.Mul(*reduction.constants) / total.value
         chain.equals(_times(constant, total_of(shape)), "pull-constants", "take the constants outside")
-        if total.rule == "kernel":
+        if total.rule == "kernel" and total.match:
             yield from chain.equals(_times(constant, total.value), "kernel", reading(total.match)).concludes(
                 result
             )

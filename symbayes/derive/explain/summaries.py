@@ -32,8 +32,7 @@ def _from_formula(chain: Chain, law: Any, formula_of: Any, rule: str, name: str)
         if (law.parameters and not hasattr(law, "table")) or law.title() == "Bernoulli"
         else None
     )
-    formula = generic and formula_of(generic)
-    if formula is None:
+    if generic is None or (formula := formula_of(generic)) is None:
         return False
     values = law.letter_values()
     if formula in values:

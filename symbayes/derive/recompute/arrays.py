@@ -56,7 +56,7 @@ def evaluate(expr: Any, values: Values) -> Any:
         return np.float64(expr.evalf(17))
     if expr.is_Symbol or isinstance(expr, Atom):
         raise IntractableError(f"it involves {'a point mass' if isinstance(expr, Atom) else expr}")
-    if isinstance(expr, sp.Piecewise):
+    if expr.is_Piecewise:
         return np.select(
             [evaluate(when, values) for _, when in expr.args],
             [evaluate(value, values) for value, _ in expr.args],
@@ -85,7 +85,7 @@ def _slowly(expr: Any, point: dict[Any, float]) -> float:
 
 
 def _each_distinct(function: Any, arguments: list[Any], most: float = math.inf) -> Any:
-    arguments = np.broadcast_arrays(*arguments)
+    arguments = list(np.broadcast_arrays(*arguments))
     table = np.column_stack([argument.ravel() for argument in arguments])
     rows, positions = np.unique(table, axis=0 if len(arguments) > 1 else None, return_inverse=True)
     if len(rows) > most:

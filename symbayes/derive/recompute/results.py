@@ -120,7 +120,7 @@ def _covariance(brute: _Brute, result: Any, first: Any, second: Any) -> Iterator
     return _equal(brute, result, sp.Mul(*(x - sp.Float(brute.mean(x).value) for x in (first, second))))
 
 
-def _law(brute: _Brute, law: Any, x: Any, *_: Any) -> Iterator[Comparison]:
+def _law(brute: _Brute, law: Any, x: Any, *options: Any) -> Iterator[Comparison]:
     law = law.xreplace(brute.constants)
     if x.is_Matrix:
         yield from _equal(brute, law.mean(), x)

@@ -143,7 +143,7 @@ class ExponentialFamily:
                 [],
                 self.space,
             )
-        solved = sp.linsolve(list(g), self.v)
+        solved: Any = sp.linsolve(list(g), self.v)
         if not solved:
             raise SymbayesError(f"{', '.join(map(pretty, laws.values()))} is not in this conjugate family")
         return tuple(neat(value.xreplace(dict.fromkeys(self.v, 0))) for value in next(iter(solved)))
@@ -225,7 +225,7 @@ class ExponentialFamily:
                 raise SymbayesError(f"the density totals {pretty(total)} over its support, and not 1")
 
 
-def _factorised(pdf: Any, xs: list[Any], space: Space) -> tuple[Any, Any, Any]:
+def _factorised(pdf: Any, xs: list[Any], space: Space) -> Any:
     """`factorise`, in symbols whose signs SymPy knows."""
     twins = with_signs(pdf)
     with assuming(fact.at(twins) for fact in known_facts()):

@@ -1,13 +1,14 @@
 """SymPy's sets as the ranges of parameters and draws."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import sympy as sp
 
 from symbayes.algebra.signs import at_least, holds
 from symbayes.algebra.terms import Region, between, inside
 from symbayes.core.errors import SymbayesError
+from symbayes.core.numbers import exact
 from symbayes.distributions.exponential.normaliser import Space
 from symbayes.distributions.families.dirichlet import adding_up_to
 from symbayes.distributions.marginals import Unknown
@@ -22,21 +23,16 @@ def as_range(symbol: Any, values: Any) -> tuple[Unknown, Region]:
         return Unknown(symbol, each[0][0].whole), tuple(
             condition for _, region in each for condition in region
         )
-    if isinstance(values, set | range):
-        values = sp.FiniteSet(*values)
     if isinstance(values, sp.Interval):
         return Unknown(symbol), inside(symbol, values.start, values.end)
-    if isinstance(values, sp.Range) and values.args[2] == 1:
-        return Unknown(symbol, True), between(symbol, values.args[0], values.args[1] - 1)
     if values in (sp.S.Naturals, sp.S.Naturals0, sp.S.Integers):
         return Unknown(symbol, True), between(symbol, values.inf, sp.oo)
-    if (
-        isinstance(values, sp.FiniteSet)
-        and values
-        and all(v.is_Integer for v in values)
-        and len(values) == max(values) - min(values) + 1
-    ):
-        return Unknown(symbol, True), between(symbol, min(values), max(values))
+    if type(values) is sp.Range and (run := cast(Any, values)).step == 1:
+        return Unknown(symbol, True), between(symbol, run.start, run.stop - 1)
+    if isinstance(values, set | range | sp.FiniteSet) and (ordered := sorted(map(exact, cast(Any, values)))):
+        steps = [value - ordered[0] for value in ordered]
+        if ordered[0].is_Integer and steps == list(range(len(steps))):
+            return Unknown(symbol, True), between(symbol, ordered[0], ordered[-1])
     raise SymbayesError(f"the range of {symbol} must be an interval or a run of whole numbers, not {values}")
 
 

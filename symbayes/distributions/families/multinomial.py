@@ -72,7 +72,7 @@ class DirichletMultinomial(_Counts):
             return None
         law = cls.unchecked(n, sp.ImmutableMatrix(a))
         ratio = (block.kernel / law.density(x)).xreplace(
-            {CompleteGamma(sum(law.a + x)): CompleteGamma(sum(a) + n)}
+            {CompleteGamma(sum(law.a + x)): CompleteGamma(sum(law.a) + n)}
         )
         return None if ratio.has(*x) else Match(law, ratio, {cls.n.letter: n, cls.a.letter: law.a})
 

@@ -70,7 +70,7 @@ class _OfMatrices(Multivariate):
             return None
         precision, size = block.x if cls.side == 1 else inverse(block.x), block.x.rows
         scales = {base: factored(base / determinant(precision)) for base in block.powers}
-        if set(block.exponent) - set(precision) or any(scale.has(Entry) for scale in scales.values()):
+        if set(block.exponent) - set(precision.flat()) or any(scale.has(Entry) for scale in scales.values()):
             return None
         rate = sp.ImmutableMatrix(
             size, size, lambda i, j: -block.exponent.get(precision[i, j], 0) * (2 if i == j else 1)
