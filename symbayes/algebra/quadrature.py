@@ -45,7 +45,7 @@ class _Numerical(Certified):
         return None
 
 
-class Quadrature(_Numerical, sp.Integral):  # pyright: ignore[reportIncompatibleMethodOverride]
+class Quadrature(_Numerical, sp.Integral):  # pyright: ignore[reportIncompatibleVariableOverride]
     """A definite integral in one variable."""
 
     def compute(self) -> arb:

@@ -95,8 +95,9 @@ def _at_atom(term: Term, atom: Any, x: Any, whole: bool) -> list[Term]:
     for piece in smooth(Term((atom,), term.region), [x]):
         gap = piece.factors[0].args[0]
         with assuming(piece.region):
-            points, slope = None if whole else solutions(gap, x), sp.together(gap.diff(x))
-            size = sp.Mul(slope, side) if (side := sign(slope)) else sp.Abs(slope)
+            points = None if whole else solutions(gap, x)
+            slope: Any = sp.together(gap.diff(x))
+            size = side * slope if (side := sign(slope)) else sp.Abs(slope)
         if points is None:
             raise IntractableError(f"cannot solve {pretty(gap)} = 0 for {pretty(x)}")
         found += [
