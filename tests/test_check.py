@@ -243,6 +243,11 @@ def test_what_is_printed_reads_back_and_a_perturbed_value_does_not(printer):
         ("theta ~ Gamma(2, 1); x ~ Poisson(theta)", "x = [30, 1]", "P(theta > 9)"),
         ("mu ~ Normal([0, 0], [[2, 1], [1, 2]]); x ~ Normal(mu, [[1, 0], [0, 1]])", "x = [1, 2]", "mu"),
         ("p ~ Dirichlet(1, 2, 3); x ~ Categorical(p)", "x = [1, 1]", "next(x)"),
+        (
+            "ill ~ Bernoulli(0.2); x ~ Bernoulli(0.1 + 0.8*ill)",
+            "",
+            "bayes_rule(ill, x, treat: 1 - ill, wait: 3*ill)",
+        ),
         ("sides ~ {4, 6}; x ~ DiscreteUniform(1, sides)", "x = 3", "sides"),
         ("mu ~ Normal(0, 1); x ~ Normal(mu, 1)", "", "family(x)"),
         ("mu ~ Normal(0, 1); x ~ Normal(mu, 1)", "", "normaliser(mu)"),

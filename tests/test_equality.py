@@ -131,3 +131,9 @@ def test_laws(first, second, equal):
 def test_known_integrals_are_closed():
     assert closed(sp.Integral(t**4 * (1 - t), (t, 0, 1))) == R(1, 30)
     assert closed(sp.Integral(t, (t, 1, 0))).has(sp.Integral)
+
+
+def test_whole_symbols_are_tried_past_the_numbers_in_a_formula():
+    m = sp.Symbol("m", integer=True, positive=True)
+    assert compare(sp.binomial(m, 60), sp.binomial(m, 61)).equal is False
+    assert compare(sp.Min(m, 500), m).equal is False

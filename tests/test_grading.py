@@ -3,6 +3,11 @@
 import csv
 import io
 import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import openpyxl
@@ -215,3 +220,26 @@ def test_several_processes_give_the_same_grades(monkeypatch):
     monkeypatch.setattr(running, "_TRIAL_SECONDS", 0)
     monkeypatch.setattr(running, "_WORTH_SHARING", 0)
     assert sb.grade(QUIZ, ANSWERS, jobs=2) == sb.grade(QUIZ, ANSWERS)
+
+
+def recipes(language):
+    page = (FOLDER.parent / "grading.md").read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="the recipe is a bash script")
+def test_the_gradescope_recipe(tmp_path):
+    saved(tmp_path, "source/quiz.toml", QUIZ.read_text(encoding="utf-8"))
+    saved(tmp_path, "submission/answers.toml", "a = 'Beta(7, 3)'\nc = '3/13'")
+    (tmp_path / "results").mkdir()
+    script = recipes("sh")[1].replace("/autograder", tmp_path.as_posix())
+    subprocess.run(["bash", "-c", script.replace("python3", shlex.quote(sys.executable))], check=True)
+    assert json.loads((tmp_path / "results/results.json").read_text(encoding="utf-8"))["score"] == 3
+
+
+def test_the_nbgrader_recipe(capfd):
+    answer, tests = recipes("python")
+    exec(answer + tests, {})
+    with pytest.raises(AssertionError, match="mode-for-mean"):
+        exec(answer.replace("7/10", "3/4") + tests, {})
+    assert capfd.readouterr().err == ""

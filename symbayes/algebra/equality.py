@@ -251,7 +251,12 @@ def _traits(expr: Any) -> tuple[bool, bool]:
         or (isinstance(part, sp.Sum) and part.has(sp.oo))
         for part in parts
     )
-    return costly, any(isinstance(part, KINKS) for part in parts)
+    return costly, any(isinstance(part, KINKS) or _is_root_of_a_sum(part) for part in parts)
+
+
+def _is_root_of_a_sum(expr: Any) -> bool:
+    """√(x² − 2x + 1) is |x − 1|."""
+    return expr.is_Pow and expr.base.is_Add and expr.exp.is_Rational and not expr.exp.is_Integer
 
 
 def _fraction(value: Any) -> str:

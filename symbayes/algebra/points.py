@@ -15,13 +15,16 @@ Point = dict[Any, Any]
 
 SIMPLE = 3  # the first points make readable witnesses, but are too special to count as evidence
 KINKS = (sp.Abs, sp.Min, sp.Max, sp.Piecewise, sp.floor, sp.ceiling, sp.sign, sp.KroneckerDelta)
+_LONGEST_SUM = 100
 _PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23)
 
 
 def points(exprs: Sequence[Any], facts: Sequence[Inequality], count: int) -> Iterator[Point]:
     """`count` proposals, the same on every run. Linear facts are met; any others are left to the caller."""
     symbols = sorted(set().union(*(plain_symbols(e) for e in (*exprs, *(f.expr for f in facts)))), key=str)
-    whole = {s for s in symbols if s.is_integer}.union(*map(_counters, exprs))
+    counters = set().union(*map(_counters, exprs))
+    whole = counters | {s for s in symbols if s.is_integer}
+    largest = _largest_argument(exprs) if whole else 0
     lines = {s: [line for f in facts if f.expr.has(s) and (line := linear(f.expr, s))] for s in symbols}
     landmarks, random = _landmarks(exprs), Random(0)
     for turn in range(count):
@@ -29,7 +32,8 @@ def points(exprs: Sequence[Any], facts: Sequence[Inequality], count: int) -> Ite
         for place, symbol in enumerate(symbols):
             value = _simple(turn, place) if turn < SIMPLE else _scattered(turn, landmarks, random)
             if symbol in whole:
-                value = Fraction(place + turn + 2 if turn < SIMPLE else random.randint(0, 12))
+                top = min(largest, _LONGEST_SUM) if symbol in counters else largest
+                value = Fraction(place + turn + 2 if turn < SIMPLE else _whole(turn, top, random))
             if turn >= SIMPLE and turn % 4 > 1 and random.random() < 0.5:
                 value = -value
             value = _moved_into(value, *_range(symbol, symbol in whole, lines[symbol], point))
@@ -57,6 +61,16 @@ def _landmarks(exprs: Iterable[Any]) -> list[Fraction]:
     kinks |= {power.base for expr in exprs for power in expr.atoms(sp.Pow) if not power.exp.is_Integer}
     numbers = {abs(Fraction(n.p, n.q)) for kink in kinks for n in kink.atoms(sp.Rational) if n}
     return sorted(numbers | {1 / number for number in numbers})
+
+
+def _largest_argument(exprs: Iterable[Any]) -> int:
+    """C(n, 20) and min(n, 20) show what they are only once n is past 20."""
+    numbers = (n for expr in exprs for f in expr.atoms(sp.Function, *KINKS) for n in f.atoms(sp.Rational))
+    return max((min(abs(n.p) // n.q, 10**9) for n in numbers), default=0)
+
+
+def _whole(turn: int, largest: int, random: Random) -> int:
+    return random.randint(0, 12) if turn % 3 else largest + random.randint(0, 40)
 
 
 def _simple(turn: int, place: int) -> Fraction:

@@ -3,19 +3,18 @@
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import sympy as sp
 
-from symbayes.algebra.rounding import rounds_to
-from symbayes.check.claims import Claim, Statement, Want, statement
+from symbayes.check.attempts import Attempt
+from symbayes.check.claims import statement
 from symbayes.check.diagnosis import matching
-from symbayes.check.findings import LEAST_DIGITS, Finding, Fit, best, worst
-from symbayes.check.judging import Judge
-from symbayes.check.keys import Key, key_for, symbols_of
+from symbayes.check.findings import LEAST_DIGITS, Finding, Fit
+from symbayes.check.keys import Key, key_for
 from symbayes.check.mistakes import Mistake
 from symbayes.check.rederiving import wrong_results
 from symbayes.check.results import Check, Verdict, shown_value
@@ -128,72 +127,8 @@ def _as_text(answer: Any) -> str:
     return integer_digits(answer) if type(answer) is int else str(answer)
 
 
-@dataclass(frozen=True)
-class _Attempt:
-    """One reading of an answer."""
-
-    key: Key
-    statement: Statement
-    digits: float
-
-    @cached_property
-    def claims(self) -> list[Claim]:
-        """A member in symbols that the key lacks is a general formula on the way, if another has none."""
-        return [claim for claim in self.statement.claims if not self.strangers(claim)] or [
-            self.statement.claims[-1]
-        ]
-
-    def strangers(self, claim: Claim) -> set[Any]:
-        found = symbols_of(claim.value) - self.key.symbols
-        is_density = self.key.want is Want.LAW and isinstance(claim.value, sp.Expr) and len(found) == 1
-        return set() if is_density or (claim.is_proportional and self.key.want is not Want.NUMBER) else found
-
-    def judged(self, claim: Claim, expected: Any, digits: float | None = None) -> Finding:
-        return Judge(self.key, self.statement, claim, digits or self.digits).fit(expected)
-
-    @cached_property
-    def findings(self) -> list[Finding]:
-        return [self.judged(claim, self.key.value) for claim in self.claims]
-
-    @cached_property
-    def finding(self) -> Finding:
-        """Every member must agree. A decimal beside the exact value may be coarse."""
-        surest = best(self.findings)
-        pairs = zip(self.claims, self.findings, strict=True)
-        others = worst(found for claim, found in pairs if not self.is_excused(claim, found, surest))
-        if others.fit > surest.fit and surest.is_match:
-            return replace(
-                others, reason=others.reason or "one member of the chain is right, but another is not"
-            )
-        return others if others.fit > surest.fit else surest
-
-    def is_excused(self, claim: Claim, found: Finding, surest: Finding) -> bool:
-        if found.fit in (Fit.EQUAL, Fit.ROUNDED, Fit.COARSE):
-            return True
-        is_from_decimals = (
-            any(not size.is_Integer for size in claim.decimals) and claim is not self.claims[-1]
-        )
-        last = self.claims[-1]
-        written = last.decimals.get(last.value) if isinstance(last.value, sp.Rational) else None
-        return bool(  # arithmetic on rounded inputs, which gives the digits that follow it
-            is_from_decimals
-            and written
-            and self.findings[-1].fit is Fit.ROUNDED
-            and isinstance(claim.value, sp.Expr)
-            and claim.value.is_number
-            and claim.value not in claim.decimals
-            and rounds_to(claim.value, written)
-        )
-
-    @property
-    def implausibility(self) -> tuple[bool, int]:
-        """`0,5` is no pair where a number is expected, and `C(5,2)` is no unknown C times 5.2."""
-        is_unlike = any(found.fit is Fit.UNLIKE for found in self.findings)
-        return is_unlike, self.statement.new_symbols
-
-
-def _attempt(key: Key, text: str, digits: float, reading: Reading) -> _Attempt:
-    return _Attempt(key, statement(text, key.vocabulary, key.want, reading), digits)
+def _attempt(key: Key, text: str, digits: float, reading: Reading) -> Attempt:
+    return Attempt(key, statement(text, key.vocabulary, key.want, reading), digits)
 
 
 def _settled(key: Key, text: str, digits: float) -> Check:
@@ -216,32 +151,31 @@ def _settled(key: Key, text: str, digits: float) -> Check:
     return _result(first)
 
 
-def _doubt(*rivals: tuple[_Attempt, Reading]) -> str:
+def _doubt(*rivals: tuple[Attempt, Reading]) -> str:
     (_, one), (_, other) = rivals
     topic = next(
         topic for topic in one.chosen if other.chosen.get(topic, one.chosen[topic]) != one.chosen[topic]
     )
     ways = (
-        f"{shown_value(attempt.claims[-1].value)} if {reading.describe(topic)}" for attempt, reading in rivals
+        f"{shown_value(attempt.claims[-1].value, attempt.claims[-1].decimals)} if {reading.describe(topic)}"
+        for attempt, reading in rivals
     )
     return f"this is {', and '.join(ways)}"
 
 
-def _result(attempt: _Attempt) -> Check:
+def _result(attempt: Attempt) -> Check:
     verdict, claims = Verdict.of(attempt.finding.fit), attempt.claims
     is_open = verdict in (Verdict.INCORRECT, Verdict.ROUNDED)
     return Check(
         verdict,
         attempt.finding,
-        tuple(claim.value for claim in claims),
-        claims[-1].is_proportional,
-        claims[-1].is_unevaluated,
+        tuple(claims),
         tuple(symbol for symbol in attempt.key.assumed_positive if symbol.is_positive),
         diagnose=partial(_mistakes, attempt) if is_open else tuple,
     )
 
 
-def _mistakes(attempt: _Attempt) -> tuple[Mistake, ...]:
+def _mistakes(attempt: Attempt) -> tuple[Mistake, ...]:
     """None is named for a chain that ends well but is wrong on the way."""
     found = [Mistake.TOO_FEW_DIGITS] * (attempt.finding.fit is Fit.COARSE)
     if attempt.finding.is_match or not attempt.findings[-1].is_match:

@@ -1,7 +1,7 @@
 """What an answer claims. `P(H|D) = 7/12 ≈ 0.58` names a quantity, and then claims two things of it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import Enum, auto
@@ -10,12 +10,13 @@ from typing import Any
 import sympy as sp
 
 from symbayes.check.laws import is_law_name, law_in
+from symbayes.check.numerals import decimals_in
 from symbayes.check.vocabulary import AnswerReader, UnknownWordError, Vocabulary
-from symbayes.check.wrappers import unwrapped
+from symbayes.check.wrappers import unwrapped, with_range_apart
 from symbayes.core import limits
-from symbayes.core.errors import LimitError, NotationError
+from symbayes.core.errors import NotationError
 from symbayes.core.labels import Label
-from symbayes.core.numbers import from_decimal, stack
+from symbayes.core.numbers import stack
 from symbayes.distributions.equality import closed
 from symbayes.notation import respelling
 from symbayes.notation.display import Braced, Keyed, Listing, equation
@@ -26,6 +27,7 @@ from symbayes.notation.tree import (
     Accumulation,
     Chain,
     Draw,
+    Grid,
     Group,
     Name,
     Node,
@@ -35,6 +37,8 @@ from symbayes.notation.tree import (
     Quoted,
     Run,
     as_call,
+    as_keyword,
+    bare,
     children,
 )
 
@@ -43,6 +47,7 @@ _QUESTIONS = {"P", "Pr", "Prob", "E", "Var", "var", "V", "Cov", "SD", "sd", "MAP
 _EQUALITIES = {"=", "≈", ":=", "∝", "in"}
 _LEADING = re.compile(r"^(?:\\[(\[]|\\boxed\{|\\displaystyle|[\s$])*+(=|≈|∝|\\approx|\\propto|\\simeq|≃|≒)")
 _BOTH_SIGNS = re.compile(r"±|\\pm(?![a-z])|\+/-")
+_REPEATING = re.compile(r"[\s$]*+(-?\d++[.,]\d*+)\((\d++)\)[\s$]*+")
 _RESTATED = re.compile(r"\s\(( ?[\d.,]++ ?\\?%? ?)\)\s*+$")
 
 
@@ -82,6 +87,7 @@ class Claim:
     decimals: Mapping[Any, Decimal] = field(default_factory=dict)
     is_proportional: bool = False
     is_unevaluated: bool = False  # written as an integral or a sum
+    is_approximate: bool = False  # written after ≈
 
 
 @dataclass(frozen=True)
@@ -96,7 +102,11 @@ class Statement:
 
 def statement(text: str, vocabulary: Vocabulary, want: Want, reading: Reading) -> Statement:
     """What `text` says, under one reading."""
-    text = unwrapped(text)
+    text = with_range_apart(unwrapped(text)) if want in (Want.LAW, Want.FORMULA) else unwrapped(text)
+    if (repeating := _REPEATING.fullmatch(text)) and reading.choose(
+        "the bracket", ("repeated", "a factor")
+    ) == "repeated":
+        text = rf"{repeating[1]}\overline{{{repeating[2]}}}"
     if (
         want is Want.NUMBER
         and (aside := _RESTATED.search(text))
@@ -121,7 +131,7 @@ class _Claims:
         leading = _LEADING.match(text)
         if leading:
             text = text[: leading.start(1)].ljust(leading.end(1)) + text[leading.end(1) :]
-        node = self.without_support(_bare(self.reading.parse(text, self.respell)))
+        node = self.without_support(bare(self.reading.parse(text, self.respell)))
         claims = self.claims(node)
         if leading and leading[1] in ("∝", r"\propto"):
             claims = [replace(claim, is_proportional=True) for claim in claims]
@@ -165,12 +175,10 @@ class _Claims:
 
     def claims(self, node: Node) -> list[Claim]:
         match node:
-            case Draw(subject=Group(items=items), law=law) if not any(
-                isinstance(i, Number) for i in items[:1]
-            ):
+            case Draw(subject=Group(items=items), law=law) if all(map(self.is_name, items)):
                 return self.claims(law)
             case Draw(subject=Group(items=(first,), given=()), law=second):
-                return self.claims(first) + self.claims(second)
+                return self.claims(first) + [replace(c, is_approximate=True) for c in self.claims(second)]
             case Chain(relations=relations) if self.want is Want.BOUNDARY and set(relations) <= {"=", "≈"}:
                 return self.equations(node)
             case Chain(relations=relations) if set(relations) <= _EQUALITIES:
@@ -179,12 +187,17 @@ class _Claims:
                 return [Claim(stack(list(ends)), decimals_in(node))]
             case Operation(operator="or" | "and", operands=items) if self.want is Want.BOUNDARY:
                 return self.listing(items)
-            case Operation(operator="and", operands=items) if all(isinstance(item, Chain) for item in items):
-                return self.listing(items)
             case Group(items=items, given=()) if any(isinstance(item, Pair | Chain) for item in items):
                 return self.listing(items)
-            case Pair():
-                return self.claims(node.value) if self.want is not Want.LAW else self.listing((node,))
+            case Pair(key=key, value=value) if self.want is Want.LAW and not self.reader.label(key):
+                claims = self.claims(value) if self.is_name(key) else []
+                return claims if claims and not _is_number(claims[0].value) else self.listing((node,))
+            case Pair(key=key, value=value) if self.want is Want.LAW or self.is_name(key):
+                return self.listing((node,)) if self.want is Want.LAW else self.claims(value)
+            case Operation(operator="or"):
+                raise node.span.error("this offers more than one answer")
+        if self.want is Want.LAW and (cases := _cases(node)):
+            return self.listing(cases)
         if question := _question_in(node, self.reader):
             raise question.span.error("this only names a quantity; an answer gives its value")
         return [self.claim(node)]
@@ -193,13 +206,14 @@ class _Claims:
         """The members that can be evaluated. The others name the quantity, or a step towards it."""
         limits.at_most(len(chain.members), _MOST_MEMBERS, "a chain may have at most {} members")
         claims, names = [], []
-        for index, member in enumerate(map(_bare, chain.members)):
+        for index, member in enumerate(map(bare, chain.members)):
             try:
                 if _question_in(member, self.reader) or (index == 0 and self.is_heading(member)):
                     names.append(member)
                     continue
-                is_proportional = "∝" in chain.relations[:index]
-                claims += [replace(claim, is_proportional=is_proportional) for claim in self.claims(member)]
+                before = chain.relations[:index]
+                signs = {"is_proportional": "∝" in before, "is_approximate": "≈" in before}
+                claims += [replace(claim, **signs) for claim in self.claims(member)]
             except NotationError as error:
                 if index or not (
                     isinstance(error, UnknownWordError) or error.cause.startswith("unknown func")
@@ -210,6 +224,11 @@ class _Claims:
         if not claims:
             raise chain.members[-1].span.error("this only names a quantity; an answer gives its value")
         return claims
+
+    def is_name(self, node: Node) -> bool:
+        """Whether `node` only says what is meant: a heading, P(…), or a few words."""
+        is_words = isinstance(node, Run) and all(isinstance(item, Name | Quoted) for item in node.items)
+        return is_words or self.is_heading(node) or _question_in(node, self.reader) is not None
 
     def is_heading(self, node: Node) -> bool:
         """`θ`, `σ²` or `f(x)` before the first sign."""
@@ -261,7 +280,7 @@ class _Claims:
         return self.reader.label(node) or self.reader.scalar(node)
 
     def claim(self, node: Node) -> Claim:
-        if self.want is Want.LABEL and (label := self.as_label(node)) is not None:
+        if (label := self.as_label(node)) is not None:
             return Claim(label)
         is_wanted = self.want is Want.LAW or (self.want is Want.FORMULA and _is_capitalised(node))
         is_function = (
@@ -278,17 +297,29 @@ class _Claims:
         return Claim(value, decimals_in(node))
 
     def as_label(self, node: Node) -> Any | None:
+        if self.want is not Want.LABEL:
+            is_word = isinstance(node, Name | Quoted) and self.reader.known(node.text) is None
+            return self.reader.label(node) if self.want is Want.LAW and is_word else None
         words = node.items if isinstance(node, Run) else (node,)
         if not all(isinstance(word, Name | Quoted) for word in words):
             return self.reader.label(node)
         return self.reader.label(node) or Label(name_key(getattr(node, "text", node.span.text)))
 
 
-def _bare(node: Node) -> Node:
-    """Without the braces of `\\boxed{…}`, or brackets round the whole."""
-    while isinstance(node, Group) and node.bracket in ("{", "(") and len(node.items) == 1 and not node.given:
-        node = node.items[0]
-    return node
+def _cases(node: Node) -> tuple[Pair, ...]:
+    """`piecewise(x = a: u, x = b: v)`, or the same as LaTeX cases, as the pairs a: u and b: v."""
+    call = as_call(node)
+    rows = [children(item)[::-1] for item in call[1].items] if call and call[0].text == "piecewise" else []
+    pairs = []
+    for row in node.rows if isinstance(node, Grid) and node.environment == "cases" else rows:
+        if len(row) != 2 or not (keyword := as_keyword(row[1])):
+            return ()
+        pairs.append(Pair(node.span, keyword[1], row[0]))
+    return tuple(pairs)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, sp.Expr) and not value.is_Matrix and value.is_number
 
 
 def _fits(node: Node, reader: AnswerReader) -> bool:
@@ -335,44 +366,5 @@ def _gathered(row: Any, labels: list[Any] | None = None) -> Claim:
         {size: written for claim in row for size, written in claim.decimals.items()},
         all(claim.is_proportional for claim in row),
         any(claim.is_unevaluated for claim in row),
+        any(claim.is_approximate for claim in row),
     )
-
-
-def decimals_in(node: Node) -> dict[Any, Decimal]:
-    """The numerals in `node` by their values, with 58.3% and 5.83 × 10⁻¹ each as one."""
-    return {from_decimal(written): written for written in _numerals(node)}
-
-
-def _numerals(node: Node) -> Iterator[Decimal]:
-    match node:
-        case Number(value=value):
-            yield value
-        case Operation(operator="%", operands=(inner,)):
-            yield from (_shifted(value, -2) for value in _numerals(inner))
-        case Operation(operator="*", operands=(first, power, *rest)) | Run(items=(first, power, *rest)) if (
-            exponent := _power_of_ten(power)
-        ) is not None:
-            yield from (_shifted(value, exponent) for value in _numerals(first))
-            yield from (value for part in rest for value in _numerals(part))
-        case Operation(operator="frac" | "/" | "binom" | "!") if "." not in node.span.text:
-            return
-        case _:
-            yield from (value for part in children(node) for value in _numerals(part))
-
-
-def _shifted(value: Decimal, places: int) -> Decimal:
-    sign, digits, exponent = value.as_tuple()
-    if abs(places) > 10**6:
-        raise LimitError("this power of ten is too large")
-    return Decimal((sign, digits, int(exponent) + places))
-
-
-def _power_of_ten(node: Node) -> int | None:
-    match node:
-        case Operation(operator="^", operands=(Number(value=base), exponent)) if base == 10:
-            match _bare(exponent):
-                case Number(value=size):
-                    return int(size) if size == int(size) else None
-                case Operation(operator="-", operands=(Number(value=size),)):
-                    return -int(size) if size == int(size) else None
-    return None

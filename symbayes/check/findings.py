@@ -12,6 +12,7 @@ from symbayes.algebra.equality import PROVED, Comparison, Grounds, compare
 from symbayes.algebra.polynomials import separate
 from symbayes.algebra.rounding import last_place, rounds_to, significant_digits
 from symbayes.core.errors import LimitError
+from symbayes.core.numbers import from_decimal
 
 LEAST_DIGITS = 2
 _FLOAT_DIGITS = 14  # that a double-precision calculation can be trusted for
@@ -90,12 +91,12 @@ class Scalars:
         return any(_has_point(written) for written in (*self.given.values(), *self.expected.values()))
 
     def _numbers(self, expected: Any, given: Any, may_be_whole: bool, found: Finding) -> Finding:
-        written = _as_written(given, self.given)
+        written = as_written(given, self.given)
         if written is not None and (may_be_whole or _has_point(written)):
             fit, reason = self._rounding(expected, written)
             if fit is not Fit.DIFFERENT:
                 return Finding(fit, found.comparison, reason)
-        key = _as_written(expected, self.expected)
+        key = as_written(expected, self.expected)
         if key is not None and significant_digits(key) >= LEAST_DIGITS and rounds_to(given, key):
             reason = "the expected answer is a decimal, and this rounds to it but is not equal to it"
             return Finding(Fit.UNSURE, found.comparison, reason)
@@ -114,8 +115,7 @@ class Scalars:
                 return Fit.UNSURE, "only the last digits are off, as they would be from floating point"
             return Fit.DIFFERENT, ""
         if not written:
-            is_nearest = rounds_to(2 * value / last_place(written), Decimal(0))
-            return (Fit.COARSE, "it is rounded to 0") if is_nearest else (Fit.DIFFERENT, "")
+            return (Fit.COARSE, "it is rounded to 0") if is_nearest(value, written) else (Fit.DIFFERENT, "")
         if written == 1 and rounds_to(value, Decimal(0)):
             return Fit.COARSE, "it is rounded to 1"
         if shown < self.digits:
@@ -146,7 +146,12 @@ class Scalars:
         return Finding(rounded.fit, found.comparison, rounded.reason) if is_near else found
 
 
-def _as_written(value: Any, decimals: Mapping[Any, Decimal]) -> Decimal | None:
+def is_nearest(value: Any, written: Decimal) -> bool:
+    """Whether `written` is within half a unit of `value`, and so not merely cut off."""
+    return bool(rounds_to((value - from_decimal(written)) * 2 / last_place(written), Decimal(0)))
+
+
+def as_written(value: Any, decimals: Mapping[Any, Decimal]) -> Decimal | None:
     written = decimals.get(abs(value)) if value.is_Rational else None
     return written.copy_negate() if written is not None and value < 0 else written
 

@@ -13,7 +13,9 @@ from symbayes.check.classes import boundary_fit, common_terms, discriminant_fit
 from symbayes.check.findings import Finding, Fit, Scalars, best, finding_of, unlike, worst
 from symbayes.check.keys import Key, symbols_of
 from symbayes.check.vocabulary import key_of
+from symbayes.core.errors import SymbayesError
 from symbayes.core.labels import Label
+from symbayes.derive import queries
 from symbayes.derive.classes.boundary import Boundary
 from symbayes.distributions.base import Distribution
 from symbayes.distributions.compound import Mixture
@@ -54,7 +56,12 @@ class Judge:
         return self.formula(expected, given)
 
     def formula(self, expected: Any, given: Any) -> Finding:
-        if (self.claim.is_proportional or self.key.is_proportional) and expected.free_symbols:
+        may_be_a_kernel = self.key.source is None or self.key.source.question is queries.density
+        if (
+            (self.claim.is_proportional or self.key.is_proportional)
+            and expected.free_symbols
+            and may_be_a_kernel
+        ):
             return self.up_to_a_factor(expected, given)
         if terms := common_terms(self.key):
             return discriminant_fit(expected, given, terms, self.scalars)
@@ -91,7 +98,9 @@ class Judge:
         if not all(isinstance(value, sp.Expr) and not value.is_Matrix for value in values):
             return unlike("each entry should be a number")
         pairs = zip(expected.flat(), self.scaled(values, sum(expected)), strict=True)
-        return worst(_about(self.scalars.compare(a, b), f"entry {i}") for i, (a, b) in enumerate(pairs, 1))
+        return worst(
+            _about(self.scalars.compare(a, b), _entry(i, expected)) for i, (a, b) in enumerate(pairs)
+        )
 
     def scaled(self, values: list[Any], total: Any) -> list[Any]:
         """After ∝, weights are brought to the expected total."""
@@ -123,6 +132,13 @@ class Judge:
     def law(self, expected: Any, given: Any) -> Finding:
         if isinstance(given, Distribution):
             return self.named_law(expected, given)
+        if isinstance(given, Table) and (named := _with_parameters(expected, given)):
+            found = self.named_law(expected, named)
+            return (
+                Finding(Fit.UNSURE, reason="it gives parameters, but names no distribution")
+                if found.is_match
+                else found
+            )
         if isinstance(given, Table) or (given.is_Matrix and isinstance(expected, Univariate)):
             values = listed_values(expected) if isinstance(expected, Univariate) else []
             masses = Table({value: expected.pdf(value) for value in values})
@@ -210,6 +226,19 @@ class Judge:
             )
         rebuilt = f[0] * sp.exp(sp.Add(*(a * b for a, b in zip(phi, g, strict=True))))
         return _about(finding_of(compare(expected.density, rebuilt, self.key.facts)), "the density")
+
+
+def _with_parameters(law: Any, table: Table) -> Any | None:
+    """The member of a law's family that `a = 7, b = 3` would mean."""
+    try:
+        return type(law)(**{str(name): value for name, value in table.items()}) if law.parameters else None
+    except SymbayesError:
+        return None
+
+
+def _entry(index: int, matrix: Any) -> str:
+    row, column = divmod(index, matrix.cols)
+    return f"entry {index + 1}" if 1 in matrix.shape else f"row {row + 1}, column {column + 1}"
 
 
 def _unboxed(value: Any) -> Any:

@@ -79,7 +79,8 @@ class Key:
         )
 
     def _table_labels(self) -> list[Any]:
-        return [key for key in self.value if isinstance(key, Label)] if isinstance(self.value, Table) else []
+        parts = [*self.value, *self.value.values()] if isinstance(self.value, Table) else []
+        return [part for part in parts if isinstance(part, Label)]
 
     def _from_the_problem(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """Its constants, with their values where it gives them, and its labels."""
@@ -128,7 +129,7 @@ def key_for(expected: Any, conventions: styles.Conventions | None = None) -> Key
     if isinstance(expected, str):
         with located(Place(part="the expected answer")), styles.following(style):
             return _from_text(expected, tuple(style.items()))
-    value = _as_value(expected)
+    value = as_value(expected)
     bare = {s: sp.Symbol(s.name, positive=True) for s in symbols_of(value) if s.is_real is None}
     if not isinstance(value, sp.Basic):
         return Key(value, conventions=style)
@@ -149,9 +150,12 @@ def _floats_in(expected: Any) -> set[Any]:
     )
 
 
-def _as_value(result: Any) -> Any:
+def as_value(result: Any) -> Any:
+    """A result in the form in which it is judged."""
     if isinstance(result, dict):
-        return Table({Label(k) if type(k) is str else exact(k): _as_value(v) for k, v in result.items()})
+        return Table({Label(k) if type(k) is str else exact(k): as_value(v) for k, v in result.items()})
+    if isinstance(result, sp.Piecewise) and result.has(Label) and (rule := _as_rule(result)):
+        return rule
     if isinstance(result, sp.Eq):
         return _boundary(result.lhs, result.rhs)
     if isinstance(result, ExponentialFamily | Distribution | Boundary | Label):
@@ -159,9 +163,15 @@ def _as_value(result: Any) -> Any:
     return exact(list(result) if isinstance(result, sp.Tuple) else result)
 
 
+def _as_rule(cases: Any) -> Table | None:
+    """A decision rule or a risk, by the value that each case is for."""
+    is_listed = all(isinstance(when, sp.Eq) and not when.rhs.free_symbols for _, when in cases.args)
+    return Table({when.rhs: value for value, when in cases.args}) if is_listed else None
+
+
 @lru_cache(maxsize=64)
 def _from_derivation(derivation: Derivation) -> Key:
-    value, source = _as_value(derivation.result), derivation.source
+    value, source = as_value(derivation.result), derivation.source
     if source is None:
         return Key(value, facts=derivation.conditions)
     posterior = source.posterior

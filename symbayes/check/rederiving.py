@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache, partial
+from itertools import takewhile
 from typing import Any
 
 import sympy as sp
@@ -10,11 +11,10 @@ import sympy as sp
 from symbayes.algebra.tidy import tidy
 from symbayes.check import variations
 from symbayes.check.claims import Table
-from symbayes.check.keys import Key
+from symbayes.check.keys import Key, as_value
 from symbayes.check.mistakes import Mistake
 from symbayes.check.variations import Change
 from symbayes.check.watchdog import time_limit
-from symbayes.core.errors import SymbayesError
 from symbayes.derive import queries
 from symbayes.derive.draws import NextDraw
 from symbayes.derive.source import Source
@@ -28,7 +28,7 @@ from symbayes.distributions.univariate import Univariate
 
 Attempts = Iterator[Callable[[], Any]]  # each gives one wrong result, or fails by itself
 
-_SECONDS = 2  # for one attempt
+_SECONDS = 1.5  # for one attempt
 _SECONDS_IN_ALL = 5
 _MOST_HYPOTHESES = 50
 
@@ -39,12 +39,14 @@ def wrong_results(key: Key) -> list[tuple[Mistake, Any]]:
     slips = _Slips(key.value) if key.source is None else _ModelSlips(key.value, key.source)
     found: list[tuple[Mistake, Any]] = []
     deadline = time.monotonic() + _SECONDS_IN_ALL
+
+    def has_time(_: object) -> bool:
+        return time.monotonic() < deadline
+
     with conventions.following(key.conventions):
-        for mistake in Mistake:
-            if time.monotonic() > deadline:
-                break
+        for mistake in takewhile(has_time, Mistake):
             attempts = tried(partial(_listed, slips, mistake)) or []
-            results = (_as_key_value(tried(attempt)) for attempt in attempts)
+            results = (tried(partial(_result_of, attempt)) for attempt in takewhile(has_time, attempts))
             found += [(mistake, result) for result in results if result is not None and result != key.value]
     return [pair for index, pair in enumerate(found) if pair not in found[:index]]
 
@@ -58,7 +60,7 @@ def tried(attempt: Callable[[], Any]) -> Any | None:
     try:
         with time_limit(_SECONDS):
             return attempt()
-    except SymbayesError:
+    except Exception:  # no one asked for this model, so a failure in it must not stop a verdict
         return None
 
 
@@ -66,11 +68,12 @@ def sufficient_law(source: Source, right: Any, variable: Variable) -> Any | None
     """The posterior of `variable`, if the right result follows from that alone."""
     law = source.posterior.distribution(variable.symbol).result
     result = source.again(variations.believing(source.posterior.state, variable, law))
-    return law if _as_key_value(result) == right else None
+    return law if as_value(result) == right else None
 
 
-def _as_key_value(result: Any) -> Any | None:
-    result = sp.ImmutableMatrix(result) if isinstance(result, sp.Tuple) else result
+def _result_of(attempt: Callable[[], Any]) -> Any | None:
+    result = attempt()
+    result = None if result is None else as_value(result)
     return None if isinstance(result, sp.Basic) and result.has(sp.zoo, sp.nan) else result
 
 

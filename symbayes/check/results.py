@@ -1,15 +1,18 @@
 """A verdict with its grounds, and the feedback that words it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
 from symbayes.algebra.equality import Grounds, Witness
+from symbayes.check.claims import Claim
 from symbayes.check.findings import Finding, Fit
 from symbayes.check.mistakes import Mistake
-from symbayes.notation.unicode import pretty
+from symbayes.notation.plain import Binding, Printed
+from symbayes.notation.unicode import Unicode, pretty
 
 _LONGEST = 300  # characters of a value in feedback
 
@@ -35,13 +38,11 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Check:
-    """What `check` found. It is true if the answer is accepted. `values` are the members that were read."""
+    """What `check` found. It is true if the answer is accepted."""
 
     verdict: Verdict
     finding: Finding = field(default_factory=lambda: Finding(Fit.UNSURE))
-    values: tuple[Any, ...] = ()
-    is_proportional: bool = False
-    is_unevaluated: bool = False
+    claims: tuple[Claim, ...] = ()
     assumed_positive: tuple[Any, ...] = ()
     column: int | None = None  # of the character that could not be read, counting from 0
     diagnose: Callable[[], tuple[Mistake, ...]] = tuple
@@ -52,6 +53,16 @@ class Check:
     @property
     def accepted(self) -> bool:
         return self.verdict.is_accepted
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        """The members of the answer, as they were read."""
+        return tuple(claim.value for claim in self.claims)
+
+    @property
+    def is_unevaluated(self) -> bool:
+        """Whether it ends in an integral or a sum."""
+        return bool(self.claims) and self.claims[-1].is_unevaluated
 
     @cached_property
     def mistakes(self) -> tuple[Mistake, ...]:
@@ -74,8 +85,10 @@ class Check:
 
     @cached_property
     def read_as(self) -> str:
-        shown = " = ".join(dict.fromkeys(map(shown_value, self.values)))
-        return f"∝ {shown}" if self.is_proportional else shown
+        shown = (
+            "∝ " * claim.is_proportional + shown_value(claim.value, claim.decimals) for claim in self.claims
+        )
+        return ", then ".join(dict.fromkeys(shown))
 
     @property
     def feedback(self) -> str:
@@ -141,6 +154,19 @@ class Check:
         return f"<Check {self.verdict}{f': {self.mistake}' if self.mistake else ''}>"
 
 
-def shown_value(value: Any) -> str:
-    text = pretty(value)
+class _AsWritten(Unicode):
+    """Prints 0.583 as that, where it was written so, and not as 583/1000."""
+
+    def __init__(self, written: Mapping[Any, Decimal]) -> None:
+        super().__init__(shorten=True)
+        self.written = written
+
+    def _Rational(self, number: Any) -> Printed:
+        if (written := self.written.get(abs(number))) is None:
+            return super()._Rational(number)
+        return self.signed(number < 0, (f"{written:g}", Binding.ATOM))
+
+
+def shown_value(value: Any, decimals: Mapping[Any, Decimal] | None = None) -> str:
+    text = _AsWritten(decimals or {})(value)
     return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -22,7 +22,18 @@ from symbayes.notation.lexer import Token
 from symbayes.notation.names import split_name
 from symbayes.notation.reader import Form, name_key
 from symbayes.notation.readings import Reading
-from symbayes.notation.tree import Accumulation, Chain, Grid, Group, Name, Node, Operation, as_keyword
+from symbayes.notation.tree import (
+    Accumulation,
+    Chain,
+    Grid,
+    Group,
+    Name,
+    Node,
+    Operation,
+    Run,
+    as_keyword,
+    names_in,
+)
 
 _ARGUMENT_BITS = 4096  # of an exponent, or of the argument of exp, Γ and the like
 _SMALL = 1000  # SymPy works out roots and Γ's beyond this by methods that take minutes
@@ -46,6 +57,7 @@ SPECIAL_FUNCTIONS: dict[str, tuple[Callable[..., Any], int, float]] = {
     },
 }
 _AMBIGUOUS = {"gamma", "Gamma", "Phi", "psi", "zeta"}
+_SLOPE = re.compile(r"\\frac\{(?:d|\\mathrm\{d\})\}\{(?:d|\\mathrm\{d\}) ?(\\?\w+)\}")
 _KEYWORDS = {"otherwise", "else", "True", "EulerGamma", "integral", "integrate", "sum", "root", "piecewise"}
 
 
@@ -167,8 +179,18 @@ class AnswerReader(LawReader):
                 return sp.KroneckerDelta(*map(self.scalar, equation.members))
             case Group(items=items, given=()) if len(items) > 2 and (rows := _rows(node)):
                 return stack([stack([self.scalar(item) for item in row]) for row in rows])
-            case Grid(environment="pmatrix", rows=((top,), (bottom,))) if self._means_choose():
+            case Grid(environment="pmatrix" | "matrix" | "array", rows=((top,), (bottom,))) if (
+                self._means_choose()
+            ):
                 return _binomial(self.scalar(top), self.scalar(bottom))
+            case Operation(operator="binom", operands=(total, Group(items=(_, _, *_) as counts))):
+                return self._multinomial(self.scalar(total), [self.scalar(count) for count in counts])
+            case Operation(operator="^", operands=(Name(text="E"), exponent)) if self._is_free("E"):
+                return self.power(sp.E, self.scalar(exponent))
+            case Run(items=(first, *rest)) if (
+                rest and (slope := _SLOPE.fullmatch(first.span.text)) and "d" not in self.symbols
+            ):
+                return sp.diff(self.scalar(Run(node.span, tuple(rest))), self._script(slope[1], first))
             case Grid(environment="array"):
                 return super()._evaluate(Grid(node.span, "matrix", node.rows))
         value = super()._evaluate(node)
@@ -177,6 +199,12 @@ class AnswerReader(LawReader):
             self.digits_so_far += digits
             functions.check_digits(max(digits, self.digits_so_far / 20))
         return value
+
+    def _is_free(self, name: str) -> bool:
+        return not self.vocabulary.is_open and name not in self.symbols
+
+    def _multinomial(self, total: Any, counts: list[Any]) -> Any:
+        return self.operators["!"](total) / sp.Mul(*map(self.operators["!"], counts))
 
     def _means_choose(self) -> bool:
         return not (self.vocabulary.has_matrices or self.vocabulary.is_open)
@@ -209,12 +237,26 @@ class AnswerReader(LawReader):
         return super()._callable(name, group, marked)
 
     def _accumulation(self, node: Accumulation) -> Any:
+        match node:
+            case Accumulation(operator="product", body=Operation(operator="*", operands=(*inside, last))) if (
+                self._is_outside(last, node)
+            ):
+                product = replace(node, body=Operation(node.span, "*", tuple(inside)))
+                return self._accumulation(product) * self.scalar(last)
         if node.operator == "integral" or node.low or node.high or self.vocabulary.sample is None:
             return super()._accumulation(node)
         name = node.variable.text if node.variable else "i"
         outer, self.indices = self.indices, self.indices | {name: sp.Symbol(name, integer=True)}
         body, index, self.indices = self.scalar(node.body), self.indices[name], outer
         return (sp.Sum if node.operator == "sum" else sp.Product)(body, (index, *self.vocabulary.sample))
+
+    def _is_outside(self, factor: Node, product: Accumulation) -> bool:
+        """Whether the 2 of `∏ k · 2` is read as multiplying the whole product."""
+        index = product.variable.text if product.variable else "i"
+        is_constant = not any(index in (name.text, name.text.rpartition("_")[2]) for name in names_in(factor))
+        if not (self.reading and is_constant) or getattr(factor, "operator", "") == "/":
+            return False
+        return self.reading.choose("the last factor", ("inside the product", "outside it")) == "outside it"
 
     def _called(self, operator: str, group: Group) -> Any:
         """`integral(f, x, 0, 1)` or `integrate(f, (x, 0, 1))`"""

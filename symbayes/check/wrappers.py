@@ -45,7 +45,11 @@ _RESPELT = [
         (rf"(?:\\rangle|⟩){_END}", ")"),
     )
 ]
-_RANGE_WORD = re.compile(r"(?:,(?:\s|\\q?quad|\\[ ,;]){0,9})?" + _words("for|if|where|when"))
+_RANGE_WORD = re.compile(r"(?:,(?:\s|\\q?quad|\\[ ,;]){0,9})?" + _words("for|if|where|when|and"))
+_INDICATOR = r"(?:\\cdot ?|\* ?)?(?:\\math(?:bb|bf)\{[1I]\}|\{1\}|\bI|1(?=_))_?"
+_FINAL_RANGE = re.compile(
+    rf"((?:{_INDICATOR}|,? )(?:[({{]))([^(){{}}]{{0,30}}(?:[<>≤≥]|\\[lg]eq?\b)[^(){{}}]{{0,30}})[)}}]{_END}"
+)
 _SPACED_ROWS = re.compile(r"\s*+\[[-\d./ ;]++\]\s*+")
 _PLAIN = re.compile(r"(?:[-+/^(),%\d ]|\.(?=\d))*")
 _LAYOUT = re.compile(rf"\\(?:begin|end)\{{{_LAYOUTS}\}}")
@@ -72,13 +76,18 @@ def unwrapped(text: str) -> str:
         text = pattern.sub(_as(""), text)
     for pattern, sign in _RESPELT:
         text = pattern.sub(_as(sign), text)
-    if "cases" not in text:
+    if "cases" not in text and "iecewise" not in text:
         text = _NEW_ITEM.sub(",", _RANGE_WORD.sub(_as(","), text))
     text = _EVENT.sub(lambda match: _SIGN_AS_NAME.sub(_letter_for_sign, match[0]), text)
     if ";" in text and _SPACED_ROWS.fullmatch(text):
         return re.sub(r"(?<=\d) (?=-?\.?\d)", "、", text)  # a comma that is never a decimal point
     text = _ASIDE.sub(lambda match: f"  {match[1]} ".ljust(len(match[0])), text)
     return _MIXED_NUMBER.sub(lambda match: match[1] + (match[2] or "+"), text)
+
+
+def with_range_apart(text: str) -> str:
+    """A final `(x > 0)`, or its indicator, as a remark after a comma."""
+    return _FINAL_RANGE.sub(lambda match: f",{' ' * (len(match[1]) - 1)}{match[2]} ", text)
 
 
 def _as(sign: str) -> Callable[[re.Match[str]], str]:

@@ -89,7 +89,9 @@ def _by_parameters(first: Any, second: Any, where: list[Any]) -> Comparison:
     if type(first) is not type(second) or not first.parameters:
         return Comparison(False, Grounds.FORM, "they are different kinds of distribution")
     pairs = zip(first.parameters, first.args, second.args, strict=True)
-    return all_of(_about(compare(a, b, where), f"the {parameter.name}") for parameter, a, b in pairs)
+    return all_of(
+        _about(compare(a, b, where), f"the parameter '{parameter.name}'") for parameter, a, b in pairs
+    )
 
 
 def _about(comparison: Comparison, subject: str) -> Comparison:
@@ -115,7 +117,8 @@ def _by_densities(first: Any, second: Any, where: list[Any]) -> Comparison:
     densities = [density_on(law, x, inside) for law in (first, second)]
     if any(density.has(Atom) for density in densities):
         raise IntractableError("cannot compare mixtures that put weight on single points in different ways")
-    found = _about(compare(densities[0], densities[1], [*where, *inside]), "the density")
+    subject = "the probability" if first.discrete else "the density"
+    found = _about(compare(densities[0], densities[1], [*where, *inside]), subject)
     return ends if found.equal and found.grounds != Grounds.PROVED and ends.equal is False else found
 
 

@@ -14,6 +14,8 @@ table { border-collapse: collapse } a { color: inherit }
 th, td { padding: .3rem .8rem; border-bottom: 1px solid #d9dee5; text-align: left; vertical-align: top }
 td, code, pre { overflow-wrap: anywhere } td:first-child, .points { white-space: nowrap }
 pre { margin: 0; white-space: pre-wrap; font-size: .85rem }
+h3 + table { width: 100% } h3 + table td { width: 2rem } h3 + table td:nth-child(3) { width: 30% }
+h3 + table td:last-child { width: auto }
 .points { text-align: right; font-variant-numeric: tabular-nums }
 .full { background: #e3f4e6 } .part { background: #e3edfb }
 .none { background: #fce8e6 } .open { background: #fff2c7 }

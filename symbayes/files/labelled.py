@@ -3,18 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 
-_WORD = r"(?:(?:question|problem|part|exercise|answer|ans|response|q|問題?)[\s_#]*)"
-_OPENING = (
-    r"[ \t]*(?:\\item\s*\[|\\(?:(?:sub)*section|paragraph|textbf)\*?\{|\\noindent|\\item\b|[-#>*_ \t])*"
-)
-_HEADING = r"[ \t]*(?:#+ +|\\(?:(?:sub)*section|paragraph)\*?\{|\\item *\[)"
+_WORD = r"(?:(?:question|problem|part|exercise|answer|ans|response|q|問題?)[ _#]{0,3})"
+_OPENING = r"(?:\\item ?\[|\\(?:(?:sub)*section|paragraph|textbf)\*?\{|\\noindent|\\item\b|[-#>*_ \t]){0,20}"
+_HEADING = r"[ \t]*+(?:#++ ++|\\(?:(?:sub)*section|paragraph)\*?\{|\\item *\[)"
 _CLOSING = r"(?:[\]}*_:.]*(?:(?<![\w)])|(?!\.\d))[ \t]*)"
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{")
 _STATED = re.compile(
-    r"^[\W_]*?(?:\\textbf\{)?(?:final )?answer[*_}]*\s*:[*_}]*(.+)$", re.IGNORECASE | re.MULTILINE
+    r"^[-#>*_ \t]{0,20}(?:\\textbf\{)?(?:final )?answer[*_}]*\s*:[*_}]*(.+)$", re.IGNORECASE | re.MULTILINE
 )
 _STRUCTURE = re.compile(
-    r"\\(?:begin|end)\{(?:document|enumerate|itemize|description)\}|\\\\\s*$|^---+$", re.MULTILINE
+    r"\\(?:begin|end)\{(?:document|enumerate|itemize|description)\}|\\\\ *+$|^---+$", re.MULTILINE
 )
 _NOT_PROSE = re.compile(r"<!--.*?(?:-->|\Z)|^```[^\n`]*\n.*?(?:^```|\Z)", re.DOTALL | re.MULTILINE)
 _LATEX_COMMENT = re.compile(r"(?<!\\)%.*")
@@ -95,7 +93,7 @@ def _boxes(text: str) -> Iterator[str]:
 def assigned(text: str, names: Sequence[str], literals_only: bool = False) -> dict[str, tuple[str, ...]]:
     """Lines of the form `a = "7/12"`. In code, only a string or a number counts, and nothing is run."""
     found = {}
-    for key, value in re.findall(r"""^[ \t]*"?([\w.]+)"?[ \t]*=(.+)$""", text, re.MULTILINE):
+    for key, value in re.findall(r"""^[ \t]*+"?([\w.]++)"?[ \t]*+=(.+)$""", text, re.MULTILINE):
         quoted = re.fullmatch(r"""\s*r?("{3}|'{3}|["'“‘])(.*?)(?:\1|[”’])\s*(?:#.*)?""", value)
         value = re.sub(r"\\\\(?=[A-Za-z])", r"\\", quoted[2]) if quoted else value.partition("#")[0].strip()
         is_literal = quoted or re.fullmatch(r"[-+*/()\d.e ]+", value)

@@ -69,12 +69,7 @@ def read_responses(
     for line, cells, fault in _rows(path, meaning, required):
         student = next((cells[f" {name}"] for name in _STUDENT if cells.get(f" {name}")), "")
         answers = {name: (cells[name],) for name in questions if cells[name] and not fault}
-        yield (
-            student or f"line {line}",
-            f"line {line}",
-            answers,
-            fault or ("" if student else "it has no name"),
-        )
+        yield student, f"line {line}", answers, fault
 
 
 def read_overrides(path: Path) -> list[Override]:
@@ -125,7 +120,8 @@ def _rows(
                     f"the header has {count} for '{name.strip()}'{advice}", Place(line=table.line(header))
                 )
     body = ((int(row), table.row(row)) for row in table.filled_rows() if row > header)
-    return [_row(table.line(row), cells, columns, len(headings)) for row, cells in body if cells != headings]
+    filled = ((row, cells) for row, cells in body if cells != headings and cells != ["```"])
+    return [_row(table.line(row), cells, columns, len(headings)) for row, cells in filled]
 
 
 def _columns(headings: list[str], meaning: Callable[[str], str | None]) -> Columns:

@@ -23,13 +23,14 @@ Answers = dict[str, tuple[str, ...]]  # by question; a file may hold several for
 
 @dataclass(frozen=True)
 class Submission:
-    """`origin` is its row or its file, and `fault` says what kept some of it from being read."""
+    """`origin` is its row or its file. `fault` says what may have kept an answer from being read."""
 
     student: str
     origin: str
     answers: Answers = field(default_factory=dict)
     fault: str = ""
     files: tuple[Path, ...] = ()
+    is_named: bool = True
 
 
 def read_submissions(path: Path, questions: Mapping[str, tuple[str, ...]]) -> list[Submission]:
@@ -39,10 +40,15 @@ def read_submissions(path: Path, questions: Mapping[str, tuple[str, ...]]) -> li
     if path.is_file() and path.suffix.lower() in TABLES:
         from symbayes.files.responses import read_responses
 
-        return [Submission(*row) for row in read_responses(path, questions)]
+        if not (rows := list(read_responses(path, questions))):
+            raise SymbayesError(f"{path} has a header but no rows")
+        return [
+            Submission(name or line, line, answers, fault, is_named=bool(name))
+            for name, line, answers, fault in rows
+        ]
     if path.is_file() and path.suffix.lower() not in _FILES:
         raise SymbayesError(f"{path} is no table or submission; use one of {', '.join(TABLES + _FILES)}")
-    entries = _visible(path) if path.is_dir() else [path]
+    entries = _visible(path) if path.is_dir() else [path.resolve()]
     if not entries:
         raise SymbayesError(f"the folder {path} holds no submissions")
     return [_submission(entry, list(questions)) for entry in entries]
@@ -54,13 +60,17 @@ def _visible(folder: Path) -> list[Path]:
     return sorted(entry for entry in folder.iterdir() if not junk.fullmatch(entry.name))
 
 
+def _files_under(entry: Path, depth: int = 3) -> list[Path]:
+    """Links are not followed, since one could lead to the key."""
+    if entry.is_symlink() or not entry.is_dir():
+        return [entry] if entry.is_file() and not entry.is_symlink() else []
+    return [file for inner in _visible(entry) for file in _files_under(inner, depth - 1)] if depth else []
+
+
 def _submission(entry: Path, names: list[str]) -> Submission:
-    """One file, or a folder of them. Links are not followed, since one could lead to the key."""
+    """One file, or a folder of them."""
     student = entry.name if entry.is_dir() else entry.stem
-    inside = _visible(entry) if entry.is_dir() and not entry.is_symlink() else [entry]
-    files = [
-        file for file in inside if file.suffix.lower() in _FILES and file.is_file() and not file.is_symlink()
-    ]
+    files = [file for file in _files_under(entry) if file.suffix.lower() in _FILES]
     faults = [] if files else [f"it has no file of a kind that can be read ({', '.join(_FILES)})"]
     answers: Answers = {}
     for file in files:
@@ -70,7 +80,7 @@ def _submission(entry: Path, names: list[str]) -> Submission:
             found, fault = {}, _cause(error)
         answers |= {name: tuple(dict.fromkeys(answers.get(name, ()) + own)) for name, own in found.items()}
         faults += [f"{file.name}: {fault}"] * bool(fault)
-    if not answers and not faults:
+    if not answers and not faults and any(file.stat().st_size > 2 for file in files):
         faults.append("no labelled or boxed answer was found")
     return Submission(student, entry.name, answers, "; ".join(faults), tuple(files))
 

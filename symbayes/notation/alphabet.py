@@ -60,13 +60,20 @@ _SIGNS = {
     "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac",
     "binom": r"\binom \dbinom \tbinom",
     "over": r"\over",
-    "choose": r"\choose",
+    "choose": r"\choose \atop",
     "integral": r"∫ \int",
     "sum": r"∑ \sum",
     "product": r"∏ \prod",
     "...": r"... … ⋯ \dots \ldots \cdots",
 }
 SIGNS = {spelling: sign for sign, spellings in _SIGNS.items() for spelling in spellings.split()}
+
+# Signs that stand for several tokens.
+EXPANSIONS = {
+    **dict.fromkeys([r"\lfloor", "⌊"], "floor("),
+    **dict.fromkeys([r"\lceil", "⌈"], "ceiling("),
+    **dict.fromkeys([r"\rfloor", "⌋", r"\rceil", "⌉"], ")"),
+}
 
 RELATIONS = {"=", ":=", "!=", "<", ">", "<=", ">=", "≈", "∝", "in"}
 BRACKETS = {"(": ")", "[": "]", "{": "}"}

@@ -14,8 +14,10 @@ def regrouped(items: tuple[Node, ...], reading: Reading | None) -> list[Node]:
     """The items of a run, with a mixed number, a wide root or a wide exponent as one item."""
     if reading is None or len(items) < 2:
         return list(items)
-    if _is_mixed_number(items[0], items[1], reading):
-        return [Operation(items[0].span.to(items[1].span), "+", items[:2]), *items[2:]]
+    fraction, marks = unwrap(items[1])
+    if [mark.operator for mark in marks] in ([], ["%"]) and _is_mixed_number(items[0], fraction, reading):
+        total = Operation(items[0].span.to(items[1].span), "+", (items[0], fraction))
+        return [Operation(total.span, "%", (total,)) if marks else total, *items[2:]]
     for index, item in enumerate(items[:-1]):
         topic, end = _open_ended(item), _end_of_touching(items, index)
         if topic and end > index + 1 and reading.choose(topic) == "wide":

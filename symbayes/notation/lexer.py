@@ -29,9 +29,10 @@ _LETTER = rf"[^\W\d_{_GREEK}{''.join(_KEPT)}]"
 _SIGN = "|".join(re.escape(s) for s in sorted(abc.SIGNS, key=len, reverse=True) if not s[-1].isalpha())
 
 _TOKEN = re.compile(
-    rf"""(?P<space>(?:\s|\$|(?<=\\\\)\[[-.0-9]+(?:pt|em|ex|mm)\]|\\[,;:!\ ()\[\]]|\\(?:left|right)\.)+)
+    rf"""(?P<space>(?:[\s\u200b\u2060-\u2062\ufeff]|\$|(?<=\\\\)\[[-.0-9]+(?:pt|em|ex|mm)\]|\\[,;:!\ ()\[\]]|\\(?:left|right)\.)+)
     |(?P<number>(?:[0-9]+(?:(?:\.|\{{,\}})[0-9]+)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
     |(?P<word>{_LETTER}(?:{_LETTER}|[0-9])*|[{_GREEK}][0-9]*|∞)
+    |(?P<expansion>\\[lr](?:floor|ceil)|[⌊⌋⌈⌉])
     |\\(?P<command>[A-Za-z]+)
     |(?P<quoted>"[^"]*"|'[^']*'|“[^”]*”)
     |(?P<raised>[{"".join(_RAISED)}]+)
@@ -127,6 +128,8 @@ class _Lexer:
                 yield self.sign(text) if text in abc.SIGNS else self.word(text)
             case "command":
                 yield from self.command(text[1:])
+            case "expansion":
+                yield from self.respelt(abc.EXPANSIONS[text])
             case "quoted":
                 yield self.token("quoted", self.span().text[1:-1])
             case "raised":

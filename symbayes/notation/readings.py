@@ -20,7 +20,7 @@ MOST_READINGS = 64
 # The first way of each topic is the most usual.
 TOPICS: dict[str, dict[str, str]] = {
     "comma": {
-        "separator": "a comma separates items",
+        "separator": "commas are read as usual",
         "decimal": "a comma is a decimal point",
         "mixed": "a comma is a decimal point, except between a function's arguments",
         "thousands": "digits are grouped in thousands",

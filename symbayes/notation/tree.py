@@ -164,3 +164,10 @@ def as_keyword(node: Node) -> tuple[Name, Node] | None:
         case Chain(members=(Name() as name, value), relations=("=",)):
             return name, value
     return None
+
+
+def bare(node: Node) -> Node:
+    """Without the braces of `\\boxed{…}`, or brackets round the whole."""
+    while isinstance(node, Group) and node.bracket in ("{", "(") and len(node.items) == 1 and not node.given:
+        node = node.items[0]
+    return node

@@ -8,9 +8,8 @@ import sympy as sp
 
 from symbayes.check import variations
 from symbayes.check.claims import Table
-from symbayes.check.keys import Key, symbols_of
+from symbayes.check.keys import Key, as_value, symbols_of
 from symbayes.check.rederiving import sufficient_law, tried
-from symbayes.core.numbers import stack
 from symbayes.derive import queries
 from symbayes.derive.source import Source
 from symbayes.derive.statements import name_of
@@ -29,8 +28,7 @@ def following(later: Key, earlier: Key, wrong: Any) -> Key | None:
     ):
         return None
     value = tried(partial(_consequence, later, later.source, earlier, earlier.source, wrong))
-    value = stack(list(value)) if isinstance(value, sp.Tuple) else value
-    return None if value is None else replace(later, value=value, query=None)
+    return None if value is None else replace(later, value=as_value(value), query=None)
 
 
 def _consequence(later: Key, source: Source, earlier: Key, before: Source, wrong: Any) -> Any | None:

@@ -44,12 +44,12 @@ class Marker:
             marks[name] = self.mark(name, answers, submission.fault)
             if self.rules.carry_forward and marks[name].verdict is Verdict.INCORRECT:
                 marks[name] = next(self.carried(name, marks, submission), marks[name])
-        notes = (submission.fault,) if submission.fault else ()
+        notes = tuple(filter(None, [submission.fault, "" if submission.is_named else "it has no name"]))
         return Student(submission.student, submission.origin, marks, notes)
 
     def mark(self, name: str, answers: tuple[str, ...], fault: str) -> Mark:
         if not answers:
-            if fault and fault != "it has no name":
+            if fault:
                 return Mark("", Verdict.UNREADABLE, _ZERO, f"No answer could be read: {fault}.")
             return Mark("", Verdict.BLANK, _ZERO, "Blank: no answer was given.")
         if len(answers) == 1 and not _DATE.fullmatch(answers[0]):

@@ -1,0 +1,78 @@
+"""One reading of an answer, judged as a whole: every member of a chain has to agree."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+
+from symbayes.algebra.rounding import rounds_to, significant_digits
+from symbayes.check.claims import Claim, Statement, Want
+from symbayes.check.findings import LEAST_DIGITS, Finding, Fit, as_written, best, is_nearest, worst
+from symbayes.check.judging import Judge
+from symbayes.check.keys import Key, symbols_of
+
+
+@dataclass(frozen=True)
+class Attempt:
+    key: Key
+    statement: Statement
+    digits: float
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        """A member in symbols that the key lacks is a general formula on the way, if another has none."""
+        claims = list(self.statement.claims)
+        return [claim for claim in claims if len(claims) == 1 or not self._is_general(claim)] or claims[-1:]
+
+    def _is_general(self, claim: Claim) -> bool:
+        strangers = symbols_of(claim.value) - self.key.symbols
+        is_density = self.key.want is Want.LAW and isinstance(claim.value, sp.Expr) and len(strangers) == 1
+        is_kernel = claim.is_proportional and self.key.want is not Want.NUMBER
+        return bool(strangers) and not is_density and not is_kernel
+
+    def judged(self, claim: Claim, expected: Any, digits: float | None = None) -> Finding:
+        return Judge(self.key, self.statement, claim, digits or self.digits).fit(expected)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return [self.judged(claim, self.key.value) for claim in self.claims]
+
+    @cached_property
+    def finding(self) -> Finding:
+        surest = best(self.findings)
+        if len(self.findings) == 1 or not surest.is_match:
+            return worst(self.findings)
+        clash = worst(filter(None, map(self._clash, self.claims, self.findings)))
+        if clash.is_match:
+            return surest
+        return replace(clash, reason=clash.reason or "the members of the chain do not agree")
+
+    def _clash(self, claim: Claim, found: Finding) -> Finding | None:
+        """How a member fails to agree with another that is right."""
+        if found.is_match or self._has_rounded_inputs(claim):
+            return None
+        if found.fit is not Fit.COARSE:
+            return found
+        written = as_written(claim.value, claim.decimals) if isinstance(claim.value, sp.Rational) else None
+        if written is None or significant_digits(written) >= LEAST_DIGITS:
+            return None
+        if isinstance(self.key.value, sp.Expr) and not is_nearest(self.key.value, written):
+            return Finding(Fit.DIFFERENT, found.comparison)
+        doubt = Finding(Fit.UNSURE, reason="one member is right, and another is only roughly equal to it")
+        return None if claim.is_approximate else doubt
+
+    def _has_rounded_inputs(self, claim: Claim) -> bool:
+        """Arithmetic on decimals agrees if it gives the rounded result that ends the chain."""
+        last, value = self.claims[-1], claim.value
+        if self.findings[-1].fit is not Fit.ROUNDED or not isinstance(last.value, sp.Rational):
+            return False
+        is_arithmetic = isinstance(value, sp.Expr) and value.is_number and value not in claim.decimals
+        has_decimals = any(not size.is_Integer for size in claim.decimals)
+        written = as_written(last.value, last.decimals)
+        return bool(is_arithmetic and has_decimals and written and rounds_to(value, written))
+
+    @property
+    def implausibility(self) -> tuple[bool, int]:
+        """`0,5` is no pair where a number is expected, and `C(5,2)` is no unknown C times 5.2."""
+        return any(found.fit is Fit.UNLIKE for found in self.findings), self.statement.new_symbols
