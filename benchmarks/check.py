@@ -1,7 +1,7 @@
 """`check` beside Math-Verify on the pairs in tests/answers: python benchmarks/check.py
 
 Each tool runs in a fresh process, is warmed up on one other pair, and then judges each pair once from its
-two texts.
+two texts. Times are processor time.
 """
 
 import logging
@@ -50,9 +50,9 @@ def measure(tool):
     accepts, seconds, rejected, accepted = tool(), [], 0, 0
     accepts(r"\frac{u^2-1}{u+1}", r"\sqrt{3} u - 1")
     for expected, answer, verdict in pairs():
-        start = time.perf_counter()
+        start = time.process_time()
         found = accepts(expected, answer)
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.process_time() - start)
         rejected += verdict in ACCEPTED and not found
         accepted += verdict == "incorrect" and found
     return seconds, rejected, accepted

@@ -52,12 +52,15 @@ def main():
             rows = ([f"S{k}", *answers(k)] for k in range(1, STUDENTS + 1))
             csv.writer(file).writerows([["student", *"abcdefghij"], *rows])
         for options in (["--jobs", "1"], []):
-            start = time.perf_counter()
+            start, before = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
             command = [sys.executable, "-m", "symbayes", "grade", problem, table, "--format", "csv", *options]
             subprocess.run(command, check=True, capture_output=True)
-            megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+            seconds, used = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+            busy = used.ru_utime + used.ru_stime - before.ru_utime - before.ru_stime
             name = "one process" if options else "all cores"
-            print(f"{name:12} {time.perf_counter() - start:.1f} s, {megabytes:.0f} MB in the largest process")
+            print(
+                f"{name:12} {seconds:.1f} s ({busy:.1f} s of CPU), {used.ru_maxrss / 1024:.0f} MB a process"
+            )
 
 
 if __name__ == "__main__":

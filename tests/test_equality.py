@@ -137,3 +137,4 @@ def test_whole_symbols_are_tried_past_the_numbers_in_a_formula():
     m = sp.Symbol("m", integer=True, positive=True)
     assert compare(sp.binomial(m, 60), sp.binomial(m, 61)).equal is False
     assert compare(sp.Min(m, 500), m).equal is False
+    assert compare(k**2, sp.S.One, [k >= 0, k <= 1]).equal is False

@@ -36,7 +36,10 @@ def points(exprs: Sequence[Any], facts: Sequence[Inequality], count: int) -> Ite
                 value = Fraction(place + turn + 2 if turn < SIMPLE else _whole(turn, top, random))
             if turn >= SIMPLE and turn % 4 > 1 and random.random() < 0.5:
                 value = -value
-            value = _moved_into(value, *_range(symbol, symbol in whole, lines[symbol], point))
+            low, high = _range(symbol, symbol in whole, lines[symbol], point)
+            value = _moved_into(value, low, high)
+            if symbol in whole and low is not None and high is not None and math.ceil(low) <= high:
+                value = Fraction(random.randint(math.ceil(low), math.floor(high)))
             point[symbol] = sp.Integer(math.ceil(value)) if symbol in whole else sp.Rational(value)
         yield point
 

@@ -11,7 +11,7 @@ from symbayes.algebra.equality import proportional
 from symbayes.algebra.polynomials import ONE, linear, separate
 from symbayes.check.claims import Equation
 from symbayes.check.findings import Finding, Fit, Scalars, best, finding_of, unlike, worst
-from symbayes.check.keys import Key
+from symbayes.check.keys import Key, is_scalar
 from symbayes.derive.classes.boundary import Boundary
 from symbayes.derive.classes.choice import Choice, choice_in
 
@@ -28,7 +28,7 @@ def boundary_fit(expected: Boundary, given: Any, scalars: Scalars) -> Finding:
         return best(worst(map(scalars.compare, expected.points, order)) for order in orders)
     sides: Any = given.args if isinstance(given, Equation) else (given, sp.S.Zero)
     sides = [side[0] if getattr(side, "shape", None) == (1, 1) else side for side in sides]
-    if not all(isinstance(side, sp.Expr) and not side.is_Matrix for side in sides):
+    if not all(map(is_scalar, sides)):
         return unlike("an equation is expected")
     forms = [sides[0] - sides[1]]
     if all(side.has(sp.exp) and side.is_positive for side in sides):  # prior × density, for each class
@@ -40,7 +40,7 @@ def _points(given: Any, expected: Boundary) -> list[Any] | None:
     """The values in `3/2`, `x = 3/2`, `2x = 3` or `x = 1 or x = 2`."""
     points = []
     for item in given if isinstance(given, sp.Tuple | sp.MatrixBase) else [given]:
-        if isinstance(item, Equation) and not any(side.is_Matrix for side in item.args):
+        if isinstance(item, Equation) and all(map(is_scalar, item.args)):
             line = linear(item.difference, expected.features[0])
             item = line and -line[0] / line[1]
         if not isinstance(item, sp.Expr) or item.has(*expected.features):

@@ -9,8 +9,9 @@ import sympy as sp
 from flint import arb, ctx
 
 from symbayes.algebra.evaluation import Evaluation, NoValueError
+from symbayes.algebra.rounding import significant_digits
 from symbayes.check.claims import Claim, Table, Want
-from symbayes.check.findings import Finding, Fit
+from symbayes.check.findings import Finding, Fit, as_written
 from symbayes.check.keys import Key, symbols_of
 from symbayes.check.mistakes import Mistake
 from symbayes.core.errors import IntractableError
@@ -59,8 +60,9 @@ def _is_far(result: Any, claim: Claim) -> bool:
     for first, second in pairs:
         if isinstance(first, sp.Expr) and isinstance(second, sp.Expr) and not claim.is_proportional:
             a, b = _roughly(first), _roughly(second)
-            may_be_rounded = is_alike or (second.is_Rational and abs(second) in claim.decimals)
-            if abs(a - b) > abs(a) * _NEAR * bool(may_be_rounded):
+            written = as_written(second, claim.decimals)
+            share = _NEAR if is_alike else 0 if written is None else arb(10) ** (1 - significant_digits(written))
+            if abs(a - b) > abs(b) * share:
                 return True
     return False
 

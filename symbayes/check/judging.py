@@ -21,7 +21,6 @@ from symbayes.distributions.base import Distribution
 from symbayes.distributions.compound import Mixture
 from symbayes.distributions.equality import density_on, listed_values, same_law
 from symbayes.distributions.exponential.family import ExponentialFamily
-from symbayes.distributions.finite import Finite
 from symbayes.distributions.univariate import Univariate
 from symbayes.notation.unicode import pretty
 
@@ -77,11 +76,7 @@ class Judge:
             symbols
         ) == 1:
             return strict
-        if any(self.kernel(expected, given, [symbol], self.key.facts).fit is Fit.EQUAL for symbol in symbols):
-            return Finding(
-                Fit.UNSURE, reason="that depends on which symbol is the parameter; write p(θ | x) ∝ …"
-            )
-        return strict
+        return _for_some_symbol(self.kernel(expected, given, [symbol], self.key.facts) for symbol in symbols)
 
     def kernel(self, expected: Any, given: Any, symbols: list[Any], facts: Any) -> Finding:
         comparison = proportional(given, expected, symbols, facts)
@@ -151,9 +146,17 @@ class Judge:
             return self.joint_density(expected, given, own)
         if len(own) > 1 and not self.claim.is_proportional:
             return unlike(f"a density has one variable, and this has {', '.join(map(pretty, own))}")
-        own = [s for s in own if key_of(s.name) == self.statement.variable] or own
+        for name in (self.statement.variable, "theta"):
+            own = [s for s in own if key_of(s.name) == name] or own
+        if len(own) > 1:
+            return _for_some_symbol(self.density(expected, given, x, is_kernel=True) for x in own)
         found = self.density(expected, given, own[0] if own else sp.Symbol("x"), self.claim.is_proportional)
-        return found if own or found.fit < Fit.DIFFERENT else unlike("a distribution is expected")
+        is_meant = self.statement.variable or self.statement.support or self.claim.is_proportional
+        if own or (is_meant and found.is_match):
+            return found
+        if found.is_match:
+            return Finding(Fit.UNSURE, reason="this number is the flat density, but may not be meant as one")
+        return unlike("a distribution is expected")
 
     def named_law(self, expected: Any, given: Any) -> Finding:
         if expected.discrete != given.discrete:
@@ -187,9 +190,12 @@ class Judge:
 
     def density(self, law: Any, formula: Any, variable: Any, is_kernel: bool) -> Finding:
         """A formula is the density if the two agree on the support."""
-        if isinstance(law, Finite):
-            masses = Table({value: formula.subs(variable, value) for value in law.table})
-            return self.table(Table(law.table), masses)
+        if values := listed_values(law):
+            masses = [formula.subs(variable, value) for value in values]
+            pairs = zip(values, self.scaled(masses, 1), strict=True)
+            return worst(
+                _about(self.scalars.compare(law.pdf(v), p), f"the probability of {v}") for v, p in pairs
+            )
         x = sp.Dummy(variable.name, **law.variable().assumptions0)
         inside = [condition._replace(strict=not law.discrete) for condition in law.region(x)]
         stated = self.statement.support
@@ -226,6 +232,12 @@ class Judge:
             )
         rebuilt = f[0] * sp.exp(sp.Add(*(a * b for a, b in zip(phi, g, strict=True))))
         return _about(finding_of(compare(expected.density, rebuilt, self.key.facts)), "the density")
+
+
+def _for_some_symbol(findings: Iterator[Finding]) -> Finding:
+    if (found := best(findings)).is_match:
+        return Finding(Fit.UNSURE, reason="that depends on which symbol is the parameter; write p(θ | x) ∝ …")
+    return found
 
 
 def _with_parameters(law: Any, table: Table) -> Any | None:

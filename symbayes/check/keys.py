@@ -239,7 +239,7 @@ def _as_equation(text: str, bare: str) -> Claim | None:
         (claim,) = statement(text, Vocabulary(is_open=True), Want.BOUNDARY, Reading()).claims
     except (SymbayesError, ValueError):
         return None
-    if not isinstance(claim.value, Equation) or not all(_is_scalar(side) for side in claim.value.args):
+    if not isinstance(claim.value, Equation) or not all(is_scalar(side) for side in claim.value.args):
         return None
     first, second = claim.value.args
     has_coordinates = any(_COORDINATE.fullmatch(symbol.name) for symbol in symbols_of(first))
@@ -248,7 +248,7 @@ def _as_equation(text: str, bare: str) -> Claim | None:
     return replace(claim, value=_boundary(first, second))
 
 
-def _is_scalar(value: Any) -> bool:
+def is_scalar(value: Any) -> bool:
     return isinstance(value, sp.Expr) and not value.is_Matrix
 
 

@@ -27,9 +27,10 @@ _MARKS = {mark: accent for accent, mark in abc.ACCENTS.items()} | {"\u0305": "ba
 _GREEK = "".join(abc.GREEK_NAMES)
 _LETTER = rf"[^\W\d_{_GREEK}{''.join(_KEPT)}]"
 _SIGN = "|".join(re.escape(s) for s in sorted(abc.SIGNS, key=len, reverse=True) if not s[-1].isalpha())
+_BLANK = r"[\s$\u200b\u2060-\u2062\ufeff]"  # with the invisible characters that pasting brings
 
 _TOKEN = re.compile(
-    rf"""(?P<space>(?:[\s\u200b\u2060-\u2062\ufeff]|\$|(?<=\\\\)\[[-.0-9]+(?:pt|em|ex|mm)\]|\\[,;:!\ ()\[\]]|\\(?:left|right)\.)+)
+    rf"""(?P<space>(?:{_BLANK}|(?<=\\\\)\[[-.0-9]+(?:pt|em|ex|mm)\]|\\[,;:!\ ()\[\]]|\\(?:left|right)\.)+)
     |(?P<number>(?:[0-9]+(?:(?:\.|\{{,\}})[0-9]+)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
     |(?P<word>{_LETTER}(?:{_LETTER}|[0-9])*|[{_GREEK}][0-9]*|∞)
     |(?P<expansion>\\[lr](?:floor|ceil)|[⌊⌋⌈⌉])

@@ -5,6 +5,8 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
@@ -77,7 +79,11 @@ def _marked(marker: Marker, entries: list[Submission], problem: object, workers:
         started = time.monotonic() if done <= 1 else started
         spent = time.monotonic() - started
         if workers > 1 and spent > _TRIAL_SECONDS and spent * (len(entries) - done) > _WORTH_SHARING * done:
-            yield from _shared(marker, entries[done:], Path(str(problem)), workers)
+            with suppress(BrokenProcessPool):  # as when the system kills a worker; the rest are marked here
+                for student in _shared(marker, entries[done:], Path(str(problem)), workers):
+                    done += 1
+                    yield student
+            yield from map(marker.student, entries[done:])
             return
         yield marker.student(entry)
 
