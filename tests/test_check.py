@@ -283,6 +283,11 @@ def test_enormous_answers_are_undecided_in_a_thread(answer):
         assert pool.submit(sb.check, "7/12", answer).result().verdict == "undecided"
 
 
+def test_a_long_key_allows_a_long_answer():
+    value = sp.Rational(2, 3) ** 30_000
+    assert sb.check(value, plain(value)).verdict == "correct"
+
+
 def test_the_watchdog_stops_a_loop_that_never_looks_at_the_clock():
     with pytest.raises(sb.LimitError), time_limit(0.01):
         while True:

@@ -73,7 +73,12 @@ def checked(key: Key, answer: Any, digits: float) -> Check:
     text = answer if isinstance(answer, str) else ""
     try:
         text = _as_text(answer)
-        limits.at_most(len(text), CHARACTERS, "an answer may have at most {} characters")
+        if len(text) > CHARACTERS:  # a long key needs a long answer
+            limits.at_most(
+                len(text),
+                max(CHARACTERS, 3 * len(plain(key.value))),
+                "an answer may have at most {} characters",
+            )
         if not text.strip():
             raise SymbayesError("there is no answer")
         with limited(key):

@@ -61,7 +61,9 @@ def _is_far(result: Any, claim: Claim) -> bool:
         if isinstance(first, sp.Expr) and isinstance(second, sp.Expr) and not claim.is_proportional:
             a, b = _roughly(first), _roughly(second)
             written = as_written(second, claim.decimals)
-            share = _NEAR if is_alike else 0 if written is None else arb(10) ** (1 - significant_digits(written))
+            share = (
+                _NEAR if is_alike else 0 if written is None else arb(10) ** (1 - significant_digits(written))
+            )
             if abs(a - b) > abs(b) * share:
                 return True
     return False
