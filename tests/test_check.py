@@ -283,6 +283,13 @@ def test_enormous_answers_are_undecided_in_a_thread(answer):
         assert pool.submit(sb.check, "7/12", answer).result().verdict == "undecided"
 
 
+def test_a_decision_rule():
+    model = "ill ~ Bernoulli(0.2); x | ill = 1 ~ {pos: 9, neg: 1}; x | ill = 0 ~ {pos: 1, neg: 9}"
+    rule = ask(model, "", "bayes_rule(ill, x, treat: 1 - ill, wait: 3*ill)")
+    answers = [plain(rule.result), sb.latex(rule.result), "neg: wait, pos: treat", "pos: wait, neg: treat"]
+    assert [sb.check(rule, answer).verdict for answer in answers] == [*["correct"] * 3, "incorrect"]
+
+
 def test_a_long_key_allows_a_long_answer():
     value = sp.Rational(2, 3) ** 30_000
     assert sb.check(value, plain(value)).verdict == "correct"

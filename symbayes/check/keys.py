@@ -165,8 +165,13 @@ def as_value(result: Any) -> Any:
 
 def _as_rule(cases: Any) -> Table | None:
     """A decision rule or a risk, by the value that each case is for."""
-    is_listed = all(isinstance(when, sp.Eq) and not when.rhs.free_symbols for _, when in cases.args)
-    return Table({when.rhs: value for value, when in cases.args}) if is_listed else None
+    rule = Table()
+    for value, when in cases.args:
+        fixed = [side for side in when.args if not side.free_symbols] if isinstance(when, sp.Eq) else []
+        if len(fixed) != 1:
+            return None
+        rule[fixed[0]] = value
+    return rule
 
 
 @lru_cache(maxsize=64)
