@@ -176,6 +176,17 @@ def test_multivariate(law, peer, point):
         assert float(law.marginal(1).var()) == approx(covariance[1][1])
 
 
+def test_edges():
+    assert [law.pdf(0) for law in (sb.LogNormal(0, 1), sb.InverseGamma(2, 1), sb.Beta(0.5, 2))] == [
+        0,
+        0,
+        sp.oo,
+    ]
+    assert (sb.Geometric(0.5).moment(-1), sb.Gamma(2, 1).moment(0.5)) == (sp.log(2), 3 * sp.sqrt(sp.pi) / 4)
+    assert sb.Binomial(3, 0).mode() == sb.Binomial(3, 0).ppf(1) == 0
+    assert list(sb.Beta(2, 2).cdf([0.5, 1])) == [R(1, 2), 1]
+
+
 def test_they_are_immutable_sympy_objects():
     a = sp.Symbol("a", positive=True)
     law = sb.Beta(a, 2)
@@ -203,6 +214,9 @@ def test_they_are_immutable_sympy_objects():
         (lambda: sb.Normal([0, 0, 0], COVARIANCE), "one entry for each row"),
         (lambda: sb.Finite({"a": 0.3, "b": 0.6}), "sum to 1, not 9/10"),
         (lambda: sb.Truncated(sb.Beta(1, 1), 2, 3), "enclose"),
+        (lambda: sb.Truncated(sb.Poisson(1), 0.2, 0.8), "enclose"),
+        (lambda: sb.Gamma(2, 1).moment(-2), "does not exist"),
+        (lambda: sb.Model({sp.Symbol("t", positive=True): sb.Normal(0, 1)}).observe(), "declared"),
         (lambda: sb.Beta("1", 1), "expected a number"),
         (lambda: sb.Beta(1, 1).quantile(2), "between 0 and 1"),
     ],

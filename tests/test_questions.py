@@ -18,6 +18,7 @@ LINE = (
 SHARES = "p ~ Dirichlet(1, 2, 3); x ~ Multinomial(6, p)", {"x": [3, 2, 1]}
 EGGS = "N ~ Poisson(10); y ~ Binomial(N, 0.25)", {"y": 4}
 SPIKE = "t ~ Mixture(1/2: 0.5, 1/2: Uniform(0, 1)); y ~ Binomial(10, t)", {"y": 9}
+AT_ZERO = "p ~ Mixture(1/2: 0, 1/2: Uniform(0, 1)); x ~ Binomial(3, p)", {"x": 0}
 RULE = "t ~ Beta(a, b); x ~ Binomial(n, t)", {}
 SAMPLE = "mu ~ Normal(m, tau^2); x ~ Normal(mu, sigma^2)", {"x": {"n": "n"}}
 
@@ -53,6 +54,24 @@ def ask(problem, question):
         (SAMPLE, "bayes_risk(mu, x, squared)", "sigma**2*tau**2/(n*tau**2 + sigma**2)"),
         (("t ~ Uniform(0, 1); z ~ Binomial(20000, t)", {"z": 12000}), "evidence()", "1/20001"),
         (("t ~ Beta(2.5, 2.5)", {}), "median(t)", "1/2"),
+        (AT_ZERO, "P(p = 0)", "4/5"),
+        (AT_ZERO, "bayes_factor(p = 0, p > 0)", "4"),
+        (AT_ZERO, "E[p | p > 0]", "1/5"),
+        (AT_ZERO, "median(p)", "0"),
+        (AT_ZERO, "next(x)", "Mixture(4/5: {0: 1}, 1/5: BetaBinomial(3, 1, 4))"),
+        (("a, b ~ Mixture(1/2: 0, 1/2: Normal(0, 1))", {}), "P(a*b >= 0)", "7/8"),
+        (("x ~ Normal(0, 1)", {}), "x^2", "Gamma(1/2, 1/2)"),
+        (("x ~ Normal(0, 1)", {}), "E[sin(x)]", "0"),
+        (("p ~ Beta(2, 3)", {}), "P(logit(p) > 0)", "5/16"),
+        (("x ~ Binomial(2, 1/2)", {}), "E[1/x | x > 0]", "5/6"),
+        (("σ² ~ InverseGamma(2, 2); x | σ² ~ Normal(0, σ²)", {"x": [1, 2]}), "σ²", "InverseGamma(3, 9/2)"),
+        (("N ~ Poisson(3); x ~ Binomial(N, 1)", {"x": 2}), "E[N]", "2"),
+        (("a ~ Gamma(1, 1); x ~ Beta(a, 1)", {"x": [1, 1]}), "a", "Gamma(3, 1)"),
+        (
+            ("p ~ Uniform(0, 1); x ~ Multinomial(4, [p^2, 2p(1 - p), (1 - p)^2])", {"x": [1, 2, 1]}),
+            "E[next(x)][2]",
+            "20/11",
+        ),
     ],
 )
 def test_exact(problem, question, expected):

@@ -16,7 +16,9 @@ from flint import fmpq, fmpz
 from symbayes.algebra.special import Gammas, Power
 from symbayes.algebra.tidy import tidy
 from symbayes.core import limits
+from symbayes.core.errors import SymbayesError
 from symbayes.core.numbers import fold, from_flint, to_flint
+from symbayes.notation.unicode import pretty
 
 Column = Sequence[Any]
 
@@ -70,7 +72,12 @@ def evaluate(expr: Any, columns: dict[Any, Column], size: int) -> Column:
     values = []
     for row in range(size):
         limits.check_time()
-        values.append(tidy(expr.xreplace({symbol: column[row] for symbol, column in used.items()})))
+        point = {symbol: column[row] for symbol, column in used.items()}
+        try:
+            values.append(tidy(expr.xreplace(point)))
+        except TypeError:  # SymPy refuses to compare what is not real
+            where = ", ".join(f"{symbol} = {pretty(value)}" for symbol, value in point.items())
+            raise SymbayesError(f"{pretty(expr)} has no meaning at {where}") from None
     return as_column(values) if isinstance(expr, sp.Expr) else values
 
 

@@ -6,8 +6,9 @@ from typing import Any
 from flint import arb
 
 from symbayes.algebra.balls import tightening
-from symbayes.core.errors import IntractableError
+from symbayes.core.errors import IntractableError, SymbayesError
 from symbayes.core.numbers import digits as integer_digits
+from symbayes.core.numbers import exact
 
 DIGITS = 6
 
@@ -19,6 +20,9 @@ def decimal(value: Any, digits: int = DIGITS) -> str:
     >>> decimal(sympy.Rational(5, 7)), decimal(1 - sympy.erf(30), 3), decimal(sympy.Rational(1, 4))
     ('0.714286', '2.56e-393', '0.25')
     """
+    value = exact(value)
+    if not (isinstance(digits, int) and digits > 0 and value.is_number):
+        raise SymbayesError("a decimal needs a number, and at least one digit")
     if value.is_Rational:
         rounded = _rounding(digits).divide(Decimal(integer_digits(value.p)), Decimal(integer_digits(value.q)))
         return _spell(rounded, digits)

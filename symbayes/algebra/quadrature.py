@@ -10,7 +10,7 @@ from symbayes.algebra.balls import BallFunction, Certified, ball, ball_function
 from symbayes.algebra.signs import point_between
 from symbayes.algebra.special import bound
 from symbayes.algebra.tails import NEAREST, T, Tail, distances, towards
-from symbayes.core.errors import DivergenceError, IntractableError
+from symbayes.core.errors import DivergenceError, IntractableError, SymbayesError
 from symbayes.core.limits import check_time
 from symbayes.notation.unicode import pretty
 
@@ -65,7 +65,9 @@ class Series(_Numerical, sp.Sum):
         beyond_reach = Tail(T, end + _MOST_TERMS).integral(tail)
         while end - int(low) < 2 * _MOST_TERMS:
             check_time()
-            total += sum((term(acb(n), False).real for n in range(reached + 1, end + 1)), arb(0))
+            total += sum((_real(term(acb(n), False)) for n in range(reached + 1, end + 1)), arb(0))
+            if not total.is_finite():
+                raise SymbayesError(f"a term of the sum over {pretty(x)} is infinite or undefined")
             rest, share = Tail(T, end).integral(tail), arb(2) ** (_GUARD_BITS - ctx.prec)
             if abs(rest) < total.abs_upper() * share:
                 return total + rest
@@ -75,6 +77,12 @@ class Series(_Numerical, sp.Sum):
         raise IntractableError(
             f"the sum over {pretty(x)} has no closed form, and converges too slowly to certify"
         )
+
+
+def _real(value: acb) -> arb:
+    if value.is_finite() and 0 not in value.imag:
+        raise SymbayesError("this quantity is not a real number for some values that have weight")
+    return value.real
 
 
 def divergence(x: Any, end: Any) -> DivergenceError:
@@ -106,7 +114,7 @@ class _Stretch:
     def height(self) -> arb:
         """Roughly the integral's size; it sets only how hard to try."""
         points = (self.low + (self.high - self.low) * (k + 0.5) / 32 for k in range(32))
-        values = (abs(self.function(acb(point), False)) for point in points)
+        values = (abs(_real(self.function(acb(point), False))) for point in points)
         return (
             max((value.lower() for value in values if value.is_finite()), default=arb(0))
             * (self.high - self.low).abs_lower()
@@ -131,7 +139,7 @@ class _Stretch:
             "eval_limit": _EVALUATIONS,
             "depth_limit": _EVALUATIONS,
         }
-        total = acb.integral(checked, self.low, self.high, use_heap=True, **options).real
+        total = _real(acb.integral(checked, self.low, self.high, use_heap=True, **options))
         if raised:
             raise raised[0]
         return total

@@ -21,6 +21,7 @@ from symbayes.algebra.polynomials import (
 from symbayes.algebra.signs import Inequality, assuming, at_least, holds, positive, sign
 from symbayes.algebra.special import HELD, CompleteGamma, Gammas, exponential, hold
 from symbayes.algebra.terms import between
+from symbayes.algebra.tidy import tidy
 from symbayes.core.numbers import from_flint
 
 _FACTORED_DEGREE = 40  # a longer polynomial stays whole
@@ -49,6 +50,9 @@ class Shape:
         with assuming(shape.region):
             for factor in factors:
                 shape._absorb(factor, ONE)
+            if not whole and len(shape.gammas) > 1:  # Γ(x + 1)/Γ(x) is x
+                gammas, shape.gammas = shape.gammas, {}
+                shape._absorb(tidy(sp.Mul(*(CompleteGamma(a) ** power for a, power in gammas.items()))), ONE)
         return shape
 
     @property

@@ -141,7 +141,7 @@ def smooth(term: Term, variables: Collection[Any]) -> list[Term]:
 
 def _kinks(expr: Any) -> Iterable[Any]:
     """Outermost first, and never inside an integral."""
-    if isinstance(expr, KINKS):
+    if isinstance(expr, KINKS) or (expr.is_Pow and expr.base == 0):
         yield expr
     elif not hasattr(expr, "enclose"):
         for arg in expr.args:
@@ -149,6 +149,8 @@ def _kinks(expr: Any) -> Iterable[Any]:
 
 
 def _branches(kink: Any) -> list[tuple[Any, Region]]:
+    if kink.is_Pow:  # 0⁰ = 1, as in a binomial whose p is 1
+        return [(sp.S.One, between(kink.exp, 0, 0)), (sp.S.Zero, (Inequality(kink.exp, True),))]
     if kink.is_Piecewise:
         found, earlier = [], sp.false
         for value, condition in kink.args:

@@ -133,6 +133,10 @@ class Interpreter:
         if self.labels:
             return self._label(raw)
         if isinstance(raw, str):
+            if re.fullmatch(r"[-+\d.]+(,[\d.]+)+", raw.strip()) and not self.symbol.is_Matrix:
+                raise SymbayesError(
+                    f"'{raw}' could be one number or several; write a decimal point, or a list in [ ]"
+                )
             is_bound = re.match(r"\s*([<>≤≥≠]|!=|\\[lgn]eq?\b)", raw)
             value = self.read(f"{self.name} {raw}" if is_bound else raw)
             if isinstance(value, sp.Expr) and not isinstance(value, Label):

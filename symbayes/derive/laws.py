@@ -7,10 +7,10 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra import columns
-from symbayes.algebra.signs import holds, positive
+from symbayes.algebra.signs import Inequality, holds
 from symbayes.algebra.special import Atom
 from symbayes.algebra.terms import Term, between
-from symbayes.core.errors import DivergenceError, IntractableError
+from symbayes.core.errors import DivergenceError, IntractableError, SymbayesError
 from symbayes.core.numbers import from_flint
 from symbayes.derive import joint, tables
 from symbayes.derive.answers import Answer, derivation
@@ -46,6 +46,10 @@ def weights(state: State, symbols: tuple[Any, ...]) -> Answer:
         raise joint.improper(short, factors, error) from None
     table = reduction.table or tables.Table((), columns.as_column([sp.S.One]))
     total = tables.total(table)
+    if total.has(sp.nan, sp.zoo):
+        raise SymbayesError(
+            "for some values of the unknowns, the density of the data is infinite or undefined"
+        )
     if total == 0 or 0 in reduction.constants:
         raise joint.zero_probability(short, factors)
     if parent := _only_hypothesis(short, symbols):
@@ -139,6 +143,7 @@ def _finite(state: State, expr: Any, variable: Variable | None, table: tables.Ta
     merged: dict[Any, Any] = {}
     for value, share in zip(values, shares(table, total), strict=True):
         if share != 0 or (variable and len(values) <= _SHOWN_ZEROS):
+            value = finished(value) if share != 0 else value
             merged[value] = finished(merged[value] + share) if value in merged else share
     if variable and all(isinstance(own, Bernoulli) for own in variable.laws):
         return Bernoulli.unchecked(merged[sp.S.One])
@@ -189,7 +194,7 @@ def _stand_in(state: State, expr: Any) -> tuple[Unknown, list[Factor]]:
             )
         d = sp.Dummy("d", integer=True)
         return Unknown(d, True), [Factor([Case({}, [Term((), between(d, expr, expr))])])]
-    d = sp.Dummy("d", positive=True) if holds(positive(expr)) else sp.Dummy("d", real=True)
+    d = sp.Dummy("d", positive=True) if holds(Inequality(expr)) else sp.Dummy("d", real=True)
     return Unknown(d), [
         Factor([Case({}, [Term((Atom(d - expr),), between(d, 0 if d.is_positive else -sp.oo, sp.oo))])])
     ]

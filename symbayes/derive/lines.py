@@ -166,7 +166,7 @@ class ModelReader(LawReader):
         when, events = {}, []
         for item in given:
             for part in item.operands if isinstance(item, Operation) and item.operator == "and" else [item]:
-                if isinstance(part, Name):
+                if isinstance(part, Name) or (isinstance(part, Operation) and part.operator == "^"):
                     self.value(part)  # decoration, as in x | theta
                     continue
                 event = self.condition(part)
@@ -211,6 +211,16 @@ def _line(text: str, start: Place, offset: int) -> Iterator[ModelLine]:
         match node:
             case Draw(subject=Group(items=items)) if all(isinstance(item, Name) for item in items):
                 yield ModelLine([item for item in items if isinstance(item, Name)], node, place)
+            case Draw(subject=Group(items=(Operation(operator="^", operands=(Name() as root, two)),))) if (
+                two.span.text.strip("{}") in ("2", "²")
+            ):
+                square = Name(
+                    root.span, f"{root.text}^2", whole=True
+                )  # the variable, whose root is then defined
+                yield ModelLine([square], node, place)
+                yield ModelLine(
+                    [root], Chain(root.span, (root, Operation(root.span, "sqrt", (square,))), ("=",)), place
+                )
             case Draw(subject=subject):
                 raise subject.span.error("a variable's name must stand before the '~'")
             case Chain(members=(Name() as name, _), relations=("=" | ":=",)):

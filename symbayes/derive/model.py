@@ -112,7 +112,9 @@ class Model:
         )
         symbol = self.reader.known(name)
         if name in self.reader.definitions:
-            raise SymbayesError(f"{name} is defined by a formula in the model, so it takes no data")
+            raise SymbayesError(
+                f"{name} is defined by a formula in the model, so it takes no data; ask with '| {name} = …'"
+            )
         if symbol is None or not (self.reader.is_variable(name) or not used.isdisjoint(symbol.free_symbols)):
             options = [
                 *map(name_of, self.branches),
@@ -129,6 +131,8 @@ class Model:
         )
 
     def _observations(self, data: Mapping[Any, Any], places: Mapping[str, Place]) -> dict[Any, Observation]:
+        if not isinstance(data, Mapping):
+            raise SymbayesError("data are keyed by variable, as in {x: [1, 0]}")
         found = {}
         for key, raw in data.items():
             name = key if isinstance(key, str) else name_of(exact(key))

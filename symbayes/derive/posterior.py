@@ -89,6 +89,10 @@ class Posterior:
         return self._answer(named_if_possible, quantity)
 
     def probability(self, event: Any) -> Derivation:
+        if isinstance(event, bool | sp.Expr):
+            raise SymbayesError(
+                "this needs a condition, such as x > 0 or sympy.Eq(x, 1); == compares formulas"
+            )
         return self._answer(queries.probability, event)
 
     def mean(self, quantity: Any) -> Derivation:
@@ -238,6 +242,10 @@ class Posterior:
             for argument in arguments:
                 state, expr = self._bound(state, argument)
                 bound.append(expr)
+            if numeric and not isinstance(bound[0], sp.Expr):
+                raise SymbayesError(
+                    "this needs a quantity, not a condition; for a condition, ask for its probability"
+                )
             if numeric and not bound[0].has(sp.Piecewise):
                 for variable in state.unknowns_in(bound[0].free_symbols):
                     if getattr(variable.laws[0], "has_labels", False):
@@ -251,7 +259,8 @@ class Posterior:
         self, question: Callable[..., Derivation], theta: Any, loss: Any, action: Any
     ) -> Derivation:
         if isinstance(loss, Mapping):
-            actions = list(map(as_value, loss))
+            if not (actions := list(map(as_value, loss))):
+                raise SymbayesError("there are no actions to choose from")
             return self._answer(
                 lambda state, theta, *costs: question(state, theta, tuple(zip(actions, costs, strict=True))),
                 theta,

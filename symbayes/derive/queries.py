@@ -7,11 +7,11 @@ import sympy as sp
 
 from symbayes.algebra import columns
 from symbayes.algebra.extrema import greatest
-from symbayes.algebra.polynomials import ONE, separate
+from symbayes.algebra.polynomials import ONE, linear, separate
 from symbayes.algebra.ranges import joined, ranges
 from symbayes.algebra.signs import at_least, holds
 from symbayes.algebra.special import Atom
-from symbayes.algebra.terms import Term, indicator, smooth
+from symbayes.algebra.terms import Term, indicator, multiply, smooth
 from symbayes.core.errors import DivergenceError, IntractableError, SymbayesError
 from symbayes.core.numbers import from_flint
 from symbayes.derive import joint, tables
@@ -22,6 +22,7 @@ from symbayes.derive.laws import is_listed, law, shortcut, weights
 from symbayes.derive.state import State, is_improper
 from symbayes.distributions.density import Density
 from symbayes.distributions.elimination import finished, value_of
+from symbayes.distributions.families import Binomial, Multinomial, Poisson
 from symbayes.distributions.finite import Finite
 from symbayes.distributions.matrices import Entry
 from symbayes.distributions.naming import without_common
@@ -51,7 +52,9 @@ def _by_table(state: State, subject: Any, expr: Any, factor: Factor) -> Answer:
     source = weights(state, tuple(state.listed(expr.free_symbols)))
     table, total = source.result
     values = tables.tabulate(factor, state.domains).spread(table.scope, state.domains)
-    result = finished(from_flint(columns.total(columns.times(values, table.values))) / total)
+    alive = [row for row, weight in enumerate(table.values) if weight != 0]  # elsewhere it may have no value
+    weighted = columns.times([values[row] for row in alive], [table.values[row] for row in alive])
+    result = finished(from_flint(columns.total(weighted)) / total)
     return Answer(
         (), result, partial(hypotheses.average, state, subject, expr, source.result, values, result), [source]
     )
@@ -84,6 +87,10 @@ def probability(state: State, event: Any) -> Answer:
     ):
         u, found = source.result.variable(), source.result
         pieces = [piece for term in indicator(condition(u)) for piece in smooth(term, [u])]
+        if not all(linear(limit.expr, u) for piece in pieces for limit in piece.region):
+            pieces = multiply(
+                pieces, [Term((), found.region(u))]
+            )  # log(x) < 0 has a meaning only on the support
         stretches = joined(
             [r for piece in pieces for r in ranges(piece.region, u, found.discrete)], found.discrete
         )
@@ -155,6 +162,10 @@ def shown(state: State, expr: Any) -> Any:
 
 def _expectation(state: State, expr: Any) -> Answer:
     subject = of(state, "E", shown(state, expr))
+    if (inner := _mean_given_parents(state, expr)) is not None:
+        source = expectation(state, inner)
+        chain = Chain(subject).equals(of(state, "E", inner), "tower", "average the mean of one draw")
+        return Answer((), source.result, lambda: chain.concludes(source.result), [source])
     if expr.is_Matrix:
         return _of_entries(
             state,
@@ -194,6 +205,22 @@ def _expectation(state: State, expr: Any) -> Answer:
         if "improper" in error.cause:
             raise
         raise DivergenceError(f"the mean of {pretty(expr)} does not exist: {error.cause}") from None
+
+
+def _mean_given_parents(state: State, expr: Any) -> Any | None:
+    """The mean of a new count as a formula in the unknowns. It is never negative, so the order is free."""
+    draw = next((v for v in state.unknowns_in(expr.free_symbols) if v.symbol == expr), None)
+    if (
+        draw is None
+        or draw in state.informed
+        or not isinstance(draw.law, Binomial | Poisson | Multinomial)
+        or expr in state.domains
+    ):
+        return None
+    mean = (
+        draw.law.n * draw.law.p if isinstance(draw.law, Multinomial) else draw.law.mean_formula()
+    ).xreplace(state.known)
+    return mean if state.unknowns_in(mean.free_symbols) and not mean.has(*state.rows) else None
 
 
 def _of_entries(state: State, expr: Any, method: str, subject: Any, entry_by_entry: Any) -> Answer:

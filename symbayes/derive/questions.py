@@ -67,7 +67,7 @@ class QuestionReader(ModelReader):
         self.forms |= {name: partial(self._nested, name) for name in self.questions}
         self.forms |= {
             "next": self._next,
-            **dict.fromkeys(["sd", "SD", "std"], lambda group: sp.sqrt(self._nested("Var", group))),
+            **dict.fromkeys(["sd", "SD", "std"], self._deviation),
         }
 
     def question(self, node: Node) -> Derivation:
@@ -153,6 +153,14 @@ class QuestionReader(ModelReader):
         if not isinstance(found.result, sp.Expr):
             raise group.span.error(f"{name}(…) is no number, so it cannot be part of a formula")
         return found.result
+
+    def _deviation(self, group: Group) -> Any:
+        spread = self._nested("Var", group)
+        return (
+            sp.ImmutableMatrix(spread.diagonal().T).applyfunc(sp.sqrt)
+            if spread.is_Matrix
+            else sp.sqrt(spread)
+        )
 
     def _given(self, group: Group) -> Posterior:
         nodes = [

@@ -1,7 +1,7 @@
 """Sums and products over the rows of a sample, whether its draws are listed, summarised or symbolic."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import sympy as sp
@@ -9,7 +9,7 @@ import sympy as sp
 from symbayes.algebra import columns
 from symbayes.algebra.columns import Column
 from symbayes.algebra.polynomials import ONE, ZERO, linear, separate
-from symbayes.algebra.signs import Inequality, assuming, holds, positive, sign, varies
+from symbayes.algebra.signs import Inequality, assuming, holds, positive, require, sign, varies
 from symbayes.algebra.special import Gammas, power
 from symbayes.algebra.terms import Region
 from symbayes.core import limits
@@ -165,6 +165,9 @@ class Summarised(Sample):
             self.given["sum"] = self.size * self.given["mean"]
         if "sample_sd" in self.given:
             self.given["sample_variance"] = self.given["sample_sd"] ** 2
+        for margin, what in () if x.is_Matrix else _consistency(self.given):
+            if margin.is_number:
+                require(Inequality(margin), SymbayesError(f"no sample has this summary of {name}: {what}"))
 
     def sum(self, expr: Any) -> Any:
         """A symbolic Σ(x − c)² is kept whole, as a textbook has it."""
@@ -290,6 +293,8 @@ class Summarised(Sample):
         points = [means] * bool(means) + [
             {self.symbols[0]: self.given[key]} for key in ("min", "max") if key in self.given
         ]
+        if "sum_of_logs" in self.given:
+            points.append({self.symbols[0]: sp.exp(self.given["sum_of_logs"] / self.size)})
         if (
             self.symbolic
             and len(self.symbols) == 1
@@ -305,6 +310,27 @@ class Summarised(Sample):
         raise SymbayesError(
             f"the data for {self.name} need the draws themselves, to tell whether {pretty(condition.relation())}"
         )
+
+
+def _consistency(given: Mapping[str, Any]) -> Iterator[tuple[Any, str]]:
+    """What cannot be negative in any real sample, and what to say if it is."""
+    n, total = given["n"], given.get("sum")
+    for key in given.keys() & {"sample_sd", "sample_variance", "sum_of_squares"}:
+        yield given[key], f"its {key} is negative"
+    for key in (
+        given.keys() - {"n", "mean"} if n == 0 else given.keys() & {"sample_variance"} if n == 1 else ()
+    ):
+        yield -abs(given[key]), f"with n = {n}, its {key} has to be 0"
+    if {"min", "max"} <= given.keys():
+        yield given["max"] - given["min"], "its min is above its max"
+    bounds = {
+        "min": lambda least: total - n * least,
+        "max": lambda greatest: n * greatest - total,
+        "sum_of_squares": lambda squares: n * squares - total**2,
+        "sum_of_logs": lambda logs: total - n * sp.exp(logs / n),
+    }
+    for key in given.keys() & bounds.keys() if total is not None and n != 0 else ():
+        yield bounds[key](given[key]), f"its {key} does not fit its mean"
 
 
 def varies_beyond(expr: Any, symbols: list[Any]) -> bool:

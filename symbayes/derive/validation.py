@@ -12,7 +12,7 @@ from symbayes.algebra.negativity import negative_point
 from symbayes.algebra.polynomials import linear
 from symbayes.algebra.ranges import ranges
 from symbayes.algebra.signs import Inequality, assuming, decide, holds, require
-from symbayes.algebra.terms import Region, between, multiply, regions
+from symbayes.algebra.terms import KINKS, Region, Term, between, multiply, regions, smooth
 from symbayes.core.errors import IntractableError, SymbayesError, located, suggest
 from symbayes.core.numbers import from_flint
 from symbayes.derive import joint
@@ -112,7 +112,7 @@ def _stays_whole(state: State, value: Any) -> bool:
 
 def _cases(state: State, branch: Branch, condition: Inequality) -> Iterator[tuple[Inequality, Assignment]]:
     """The condition in each row and at each listed value, unless it plainly holds."""
-    if holds(condition):
+    if holds(condition) or _holds_piece_by_piece(condition):
         return
     rows = {s: column for s, column in state.rows.items() if condition.expr.has(s) or s in branch.selectors}
     if rows and not branch.selectors & set(rows) and all(map(holds, Rows(rows).everywhere(condition))):
@@ -124,6 +124,21 @@ def _cases(state: State, branch: Branch, condition: Inequality) -> Iterator[tupl
                 given.get(s, v) == v for s, v in branch.when.items()
             ):
                 yield condition.at(given), given
+
+
+def _holds_piece_by_piece(condition: Inequality) -> bool:
+    """Spares rebuilding a `min` or a `max` in every row, which SymPy does slowly."""
+    offset = sp.Dummy()  # keeps the pieces that are zero
+    pieces = (
+        smooth(Term((condition.expr + offset,)), condition.expr.free_symbols)
+        if condition.expr.has(*KINKS)
+        else []
+    )
+    for piece in pieces:
+        with assuming(piece.region):
+            if not holds(condition._replace(expr=piece.value - offset)):
+                return False
+    return bool(pieces)
 
 
 def _check_condition(state: State, condition: Inequality, cause: Any, given: Assignment) -> None:

@@ -88,6 +88,10 @@ def typed(
             )
         branches = [branch.renamed(own) for branch in branches] if own else branches
         new = _symbol_for(name_of(symbol), branches, model)
+        if not symbol.is_Matrix and (extra := _declared(symbol).keys() - _declared(new).keys()):
+            raise SymbayesError(
+                f"the symbol {symbol} is declared {min(extra)}, but its distribution does not make it so"
+            )
         variables[name_of(symbol)] = Variable(new, tuple(branches))
         by_name |= {s.name: s for s in Unknown(new).symbols}
         symbols |= own | {s: by_name[s.name] for s in Unknown(symbol).symbols if s.name in by_name}
@@ -169,7 +173,9 @@ def _of_a_draw(branches: list[Branch]) -> dict[str, bool]:
     lows = [low for law in laws for low in (law.table if isinstance(law, Finite) else law.support()[:1])]
     flags = {"integer": True} if whole else {"real": True}
     if all(low.is_extended_nonnegative or (low.free_symbols and holds(at_least(low, 0))) for low in lows):
-        touches_zero = any(not low.is_positive for law in laws if law.discrete for low in lows)
+        touches_zero = any(
+            not low.is_positive for law in laws if law.discrete or law.has(Finite) for low in lows
+        )
         flags["nonnegative" if touches_zero else "positive"] = True
     return flags
 

@@ -54,6 +54,8 @@ class Mixture(_Compound):
         pairs = (
             [(weight, law) for law, weight in pairs.items()] if isinstance(pairs, Mapping) else list(pairs)
         )
+        if not pairs or not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
+            raise SymbayesError("a mixture takes pairs (weight, distribution)")
         weights = as_probabilities([exact(weight) for weight, _ in pairs])
         pairs = [(weight, law if isinstance(law, Univariate) else Finite([law])) for weight, law in pairs]
         if all(isinstance(law, Finite) for _, law in pairs):
@@ -129,6 +131,7 @@ class Truncated(_Compound):
     def constraints(self) -> list[tuple[Inequality, str]]:
         law, low, high = self.args
         first, last = law.support()
+        low, high = (sp.ceiling(low), sp.floor(high)) if self.discrete else (low, high)
         overlaps = (
             at_least(b, a, strict=not self.discrete) for a, b in ((low, high), (low, last), (first, high))
         )

@@ -125,10 +125,12 @@ def finished(value: Any) -> Any:
     value = neat(value)
     if value.is_Matrix:
         return value.applyfunc(finished)
+    if value.has(sp.nan, sp.zoo, sp.I):
+        raise SymbayesError(
+            "this quantity is infinite, undefined or not real for some values that have weight"
+        )
     if value.is_Atom or not value.is_number or (value.has(sp.oo, -sp.oo) and not is_costly(value)):
         return value
-    if value.has(sp.nan, sp.zoo):
-        raise SymbayesError("this quantity is undefined")
     if (cancelled := _without_exponentials(value)).is_Rational:
         return cancelled
     if is_costly(value):

@@ -9,7 +9,7 @@ from symbayes.algebra.balls import is_costly
 from symbayes.algebra.polynomials import depends
 from symbayes.algebra.signs import Inequality, assuming
 from symbayes.algebra.special import Atom
-from symbayes.algebra.terms import Region, Term, substitute
+from symbayes.algebra.terms import Region, Term, multiply, substitute
 from symbayes.algebra.tidy import neat
 from symbayes.core.errors import IntractableError
 from symbayes.distributions.elimination import Move, eliminate
@@ -47,6 +47,7 @@ def integrate_out(
     terms: list[Term], unknowns: Sequence[Unknown], log: Log, nested: bool = False
 ) -> list[Term]:
     """The terms without `unknowns`. Each is tried as the last to go, since only the last can be numerical."""
+    terms = [pinned for term in terms for pinned in _at_its_points(term)]
     ordered = sorted(unknowns, key=lambda unknown: _awkwardness(unknown, terms))
     orders = [ordered, *([u for u in ordered if u != last] + [last] for last in reversed(ordered[:-1]))]
     best, failure = None, None
@@ -70,6 +71,16 @@ def integrate_out(
         raise failure or IntractableError("cannot integrate")
     log += best[1]
     return best[0]
+
+
+def _at_its_points(term: Term) -> list[Term]:
+    """A term with each point mass's value put in first, since an integral ignores what happens at one point."""
+    atoms = [f for f in term.factors if isinstance(f, Atom) and f.args[0].as_coeff_Add()[1].is_Symbol]
+    points = {x: -offset for offset, x in (atom.args[0].as_coeff_Add() for atom in atoms)}
+    if not points:
+        return [term]
+    rest = Term(tuple(factor for factor in term.factors if factor not in atoms), term.region)
+    return multiply([Term(tuple(atoms))], substitute([rest], points))
 
 
 def _awkwardness(unknown: Unknown, terms: list[Term]) -> tuple[bool, bool, bool]:

@@ -93,6 +93,8 @@ def _total(shape: Shape) -> Total:
 
 
 def law_of(found: Match) -> Any:
+    if found.low == found.high:
+        return Finite([found.offset + found.scale * found.low])
     law = type(found.law).unchecked(*map(neat, found.law.args))
     if isinstance(law, Binomial | BetaBinomial) and law.args[0] == 1:
         law = Bernoulli.unchecked(law.mean())

@@ -34,10 +34,17 @@ def _slopes(law: Any) -> list[Slope]:
 
 def only_mode(modes: list[Any], of: Any) -> Any:
     if len(modes) > 1:
-        raise SymbayesError(
-            f"{pretty(of)} has no single mode: {', '.join(map(pretty, shortened(modes)))} tie"
-        )
+        tied = ", ".join(map(pretty, shortened(modes)))
+        raise SymbayesError(f"{pretty(of)} has no single mode: it is as high at each of {tied}")
     return modes[0]
+
+
+def height_at_an_end(law: Any, x: Any) -> Any:
+    """The density's limit at a point where its formula has no value."""
+    slope = next((slope for slope in _slopes(law) if x in (slope.low, slope.high)), None)
+    if slope is None:
+        raise SymbayesError(f"the density of {pretty(law)} has no value at {pretty(x)}")
+    return slope.height(x)
 
 
 def modes(law: Any) -> list[Any]:
@@ -88,15 +95,29 @@ def _most_of_the_mass(law: Any, enough: Any) -> list[tuple[Any, Any]]:
 def quantile(law: Any, q: Any) -> Any:
     if law.discrete:
         return _discrete_quantile(law, q)
-    edges = (
-        list(law.support()) if law.parameters else edges_of((shape.low, shape.high) for shape in law.shapes())
-    )
+    points = [part for part in getattr(law, "parts", ()) if hasattr(part, "table")]
+    if points:
+        edges = edges_of(
+            [*(part.support() for part in law.parts), *((v, v) for part in points for v in part.table)]
+        )
+        if holds(at_least(law.cdf(edges[0]), q)):
+            return edges[0]
+    else:
+        edges = (
+            list(law.support())
+            if law.parameters
+            else edges_of((shape.low, shape.high) for shape in law.shapes())
+        )
     for low, high in pairwise(edges):
         reached = True if high == edges[-1] else decide(at_least(law.cdf(high), q))
         if reached is None:
             break
         if reached:
-            if high != edges[-1] and sp.expand(law.cdf(high) - q) == 0:
+            if (
+                high.is_finite
+                and (points or high != edges[-1])
+                and holds(at_least(q, neat(1 - law.mass_between(high, sp.oo))))
+            ):
                 return high
             x = law.variable()
             with assuming(inside(x, low, high)):

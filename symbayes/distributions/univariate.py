@@ -1,6 +1,7 @@
 """Distributions of one number. Every method works from the density alone; a family adds the formulas it has."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any, ClassVar
 
 import sympy as sp
@@ -8,7 +9,7 @@ from sympy.functions.combinatorial.numbers import stirling
 
 from symbayes.algebra.balls import numeric_sign
 from symbayes.algebra.shapes import Shape
-from symbayes.algebra.signs import assuming, at_least, decide, holds, positive, require
+from symbayes.algebra.signs import assuming, at_least, decide, holds, positive, require, varies
 from symbayes.algebra.terms import Region, Term, between, multiply, substitute
 from symbayes.algebra.tidy import tidy
 from symbayes.core.errors import DivergenceError, SymbayesError
@@ -17,6 +18,21 @@ from symbayes.distributions import kernels, summaries
 from symbayes.distributions.base import Distribution
 from symbayes.distributions.elimination import eliminate, finished, shapes, value_of
 from symbayes.notation.unicode import pretty
+
+
+def entrywise(method: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """Makes the argument exact, and takes a list or an array entry by entry."""
+
+    @wraps(method)
+    def each(law: Any, x: Any) -> Any:
+        x = exact(x)
+        if not isinstance(x, sp.Expr):
+            raise SymbayesError(f"expected a number, not {pretty(x)}")
+        return (
+            x.applyfunc(lambda entry: method(law, entry)) if isinstance(x, sp.MatrixBase) else method(law, x)
+        )
+
+    return each
 
 
 class Univariate(Distribution):
@@ -91,9 +107,9 @@ class Univariate(Distribution):
         with assuming(unknowns=[x]):
             return [shape for shape, _ in shapes(self.terms(x), x, self.discrete)]
 
+    @entrywise
     def pdf(self, x: Any) -> Any:
         """The density, or for a discrete distribution the probability."""
-        x = exact(x)
         if x.is_infinite or (self.discrete and x.is_number and not x.is_integer):
             return sp.S.Zero
         u = self.variable()
@@ -106,7 +122,7 @@ class Univariate(Distribution):
                 for t in terms
             ]
         value = tidy(value_of(substitute(terms, {u: x})))
-        return sp.oo if value.has(sp.zoo) else finished(value)
+        return summaries.height_at_an_end(self, x) if value.has(sp.zoo, sp.nan) else finished(value)
 
     pmf = pdf
 
@@ -115,14 +131,14 @@ class Univariate(Distribution):
 
     logpmf = logpdf
 
+    @entrywise
     def cdf(self, x: Any) -> Any:
         """P(X ≤ x)"""
-        x = exact(x)
         return finished(self.mass_between(-sp.oo, sp.floor(x) if self.discrete else x))
 
+    @entrywise
     def sf(self, x: Any) -> Any:
         """P(X > x)"""
-        x = exact(x)
         return finished(self.mass_between(sp.floor(x) + 1 if self.discrete else x, sp.oo))
 
     def mass_between(self, low: Any, high: Any) -> Any:
@@ -135,6 +151,14 @@ class Univariate(Distribution):
         from_first, to_last = holds(at_least(first, low)), holds(at_least(high, last))
         if from_first and to_last:
             return sp.S.One
+        if (
+            self.discrete
+            and low == high
+            and self.parameters
+            and low.is_number
+            and not any(map(varies, self.support()))
+        ):
+            return value_of(self.terms(low))
         before = low - 1 if self.discrete else low
         if self.lower_tail(before if to_last else high) is None:
             return self._mass_from_density(low, high)
@@ -165,6 +189,8 @@ class Univariate(Distribution):
     def expect(self, function: Callable[[Any], Any]) -> Any:
         """The mean of `function(X)`."""
         x = self.variable()
+        if not callable(function) or isinstance(function, sp.Expr):
+            raise SymbayesError("expect takes a function, such as lambda x: x**2")
         factor = exact(function(x))
         try:
             return finished(value_of(eliminate(multiply(self.terms(x), [Term((factor,))]), x, self.discrete)))
@@ -193,7 +219,9 @@ class Univariate(Distribution):
         return sp.sqrt(self.var())
 
     def moment(self, order: int) -> Any:
-        """The mean of X to a whole power."""
+        """The mean of X to a power."""
+        if not (isinstance(order, int) and order >= 0):
+            return self.expect(lambda x: x ** exact(order))
         formula = self.moment_formula(order) if order else sp.S.One
         return self._from_formula(
             formula, order, f"moment of order {order}", lambda: self.expect(lambda x: x**order)
@@ -201,6 +229,8 @@ class Univariate(Distribution):
 
     def mode(self) -> Any:
         """The most probable value. It is an error if several tie."""
+        if self.discrete and self.variance_formula() == 0:
+            return self.mean()
         peak = self.mode_formula()
         if peak is not None and not peak.has(sp.zoo, sp.nan):
             inside = [condition._replace(strict=True) for condition in self.peak_conditions()]
@@ -214,15 +244,16 @@ class Univariate(Distribution):
         """When `mode_formula` is the mode."""
         return self.region(self.mode_formula())
 
+    @entrywise
     def quantile(self, q: Any) -> Any:
         """The least value whose cumulative probability reaches `q`."""
-        q = exact(q)
         for condition in between(q, 0, 1):
             require(
                 condition, SymbayesError(f"a quantile's probability must be between 0 and 1, not {pretty(q)}")
             )
         if q in (0, 1):
-            return self.support()[q]
+            is_certain = self.discrete and self.variance_formula() == 0
+            return self.mean() if is_certain else self.support()[q]
         if self.symmetric and q == sp.S.Half:
             return self.mode_formula()
         formula = self.quantile_formula(q)

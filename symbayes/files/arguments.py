@@ -75,7 +75,7 @@ def _datum(text: str) -> Any:
             return TomlFile(
                 "value = " + re.sub(r"""(=\s*)([^\s{}\[\]"',][^{}"',]*)""", r'\1"\2"', text)
             ).content["value"]
-    return _items(parse(text)) if text.startswith("[") or "," in text else text
+    return _items(parse(text)) if text.startswith("[") or ", " in text else text
 
 
 def _items(node: Any) -> Any:

@@ -166,6 +166,8 @@ class Plain:
         return self.signed(True, self.visit(sp.oo))
 
     def _Symbol(self, symbol: Any) -> Printed:
+        if symbol.name.endswith("^2"):
+            return self.raised(self.name(symbol.name[:-2]), sp.Integer(2)), Binding.POWER
         return self.name(symbol.name), Binding.ATOM
 
     def _Label(self, label: Any) -> Printed:
