@@ -232,7 +232,7 @@ def discrete():
     def hypotheses_by_lea():
         size = lea.vals(*range(1, 10_001), prob_type="r")
         hit = size.switch({n: lea.event(Fraction(int(n >= 60), n)) for n in range(1, 10_001)})
-        return size.given(hit).mean()
+        return size.given(hit).map(lambda n: n <= 100).p(True)
 
     jobs = [
         ("20-node network", "\n".join(lines), seen, "P(n0 = 1)", network_by_lea),
@@ -240,7 +240,7 @@ def discrete():
             "10,000 hypotheses",
             "N ~ DiscreteUniform(1, 10000); x ~ DiscreteUniform(1, N)",
             {"x": 60},
-            "E[N]",
+            "P(N <= 100)",
             hypotheses_by_lea,
         ),
     ]

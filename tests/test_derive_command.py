@@ -113,4 +113,10 @@ model = 'my_coin ~ {"50% & more": 1, "$\fair_": 2}'
     source = run("derive", problem, "-f", "latex").stdout
     assert r"\input" not in source and r"$\theta^2$" in source
     compiled(source, tmp_path)
-    assert "<b>" not in run("derive", problem, "-f", "markdown").stdout
+    assert all("<b>" not in run("derive", problem, "-f", form).stdout for form in ("markdown", "html"))
+
+
+@pytest.mark.parametrize("path", EXAMPLES[::4], ids=lambda path: path.stem)
+def test_every_formula_becomes_mathml(path):
+    page = run("derive", path, "-f", "html").stdout
+    assert "<math" in page and "<code>" not in page

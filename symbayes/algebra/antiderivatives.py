@@ -105,7 +105,11 @@ def by_parts(polynomial: list[Any], kernel: Shape) -> tuple[Any, Any] | None:
     A kernel K has K′/K = N/B for small polynomials N and B, so (xᵏ B K)′ is a polynomial times K.
     Taking away multiples of those lowers the degree step by step, and leaves end terms.
     """
-    x = kernel.x
+    x, numbers = kernel.x, {c: sp.Dummy() for c in polynomial if c.is_Add and c.is_number}
+    if numbers:  # SymPy is slow with sums of irrational numbers, and the result is linear in them
+        found = by_parts([numbers.get(c, c) for c in polynomial], kernel)
+        restored = {dummy: number for number, dummy in numbers.items()}
+        return found and (found[0].xreplace(restored), found[1].xreplace(restored))
     slope = sp.Add(
         *(p * b.diff(x) / b for b, p in kernel.powers.items()),
         *(c * f.diff(x) for f, c in kernel.exponent.items()),

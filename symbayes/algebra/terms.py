@@ -52,13 +52,27 @@ def multiply(*sums: Iterable[Term]) -> list[Term]:
     return terms
 
 
+def put(expr: Any, values: dict[Any, Any]) -> Any:
+    """`xreplace`, without the milliseconds that SymPy spends trying to order the arguments of `Min` and `Max`."""
+    if not expr.has(sp.Min, sp.Max) or hasattr(expr, "enclose"):
+        return expr.xreplace(values)
+    if expr in values:
+        return values[expr]
+    args = [put(arg, values) for arg in expr.args]
+    if expr.func not in (sp.Min, sp.Max):
+        return expr.func(*args)
+    if all(arg.is_Rational for arg in args):
+        return (min if expr.func is sp.Min else max)(args)
+    return expr.func(*args, evaluate=all(arg.is_number for arg in args))
+
+
 def substitute(terms: Iterable[Term], values: dict[Any, Any]) -> list[Term]:
     """The terms at given values, less those whose region then fails; their factors may have no value there."""
     kept = []
     for term in terms:
         region = narrowed(condition.at(values) for condition in term.region)
         if region is not None:
-            kept.append(Term(tuple(factor.xreplace(values) for factor in term.factors), region))
+            kept.append(Term(tuple(put(factor, values) for factor in term.factors), region))
     return kept
 
 

@@ -12,7 +12,7 @@ from symbayes.core.errors import SymbayesError
 if TYPE_CHECKING:
     from symbayes.export.document import Document
 
-_EXTENSIONS = {".txt": "text", ".md": "markdown", ".tex": "latex", ".json": "json"}
+_EXTENSIONS = {".txt": "text", ".md": "markdown", ".tex": "latex", ".html": "html", ".json": "json"}
 
 
 def output_options(command: Callable[..., Any]) -> Callable[..., Any]:

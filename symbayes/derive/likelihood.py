@@ -133,7 +133,9 @@ def _is_whole(column: Any) -> bool:
 def _over_rows(factor: Any, sample: Sample) -> Iterable[Any]:
     """Factors that multiply to the product of `factor` over the rows."""
     if not depends(factor, sample.symbols):
-        return [power(factor, sample.size)]
+        return [
+            power(tidy(factor) if factor.free_symbols and not sample.size.is_number else factor, sample.size)
+        ]
     base, exponent = factor.as_base_exp()
     if base is sp.E:
         return _exponential(exponent, sample)

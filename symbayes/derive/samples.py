@@ -11,7 +11,7 @@ from symbayes.algebra.columns import Column
 from symbayes.algebra.polynomials import ONE, ZERO, linear, separate
 from symbayes.algebra.signs import Inequality, assuming, holds, positive, require, sign, varies
 from symbayes.algebra.special import Gammas, power
-from symbayes.algebra.terms import Region
+from symbayes.algebra.terms import Region, put
 from symbayes.core import limits
 from symbayes.core.errors import SymbayesError
 from symbayes.core.numbers import from_flint
@@ -128,7 +128,7 @@ class Rows(Sample):
         base, exponent = factor.as_base_exp()
         if not factor.has(Gammas) and not exponent.has(*self.symbols) and (column := self._column(base)):
             return [power(columns.product(column), exponent)]
-        return [power(factor.xreplace(row), sp.Integer(count)) for row, count in self.distinct(factor)]
+        return [power(put(factor, row), sp.Integer(count)) for row, count in self.distinct(factor)]
 
     def extreme(self, symbol: Any, greatest: bool) -> Any | None:
         column = self.table[symbol]

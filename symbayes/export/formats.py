@@ -1,4 +1,4 @@
-"""A document as text, Markdown, LaTeX or JSON. A format is one function and one row of `FORMATS`."""
+"""A document as text, Markdown, LaTeX, HTML or JSON. A format is one function and one row of `FORMATS`."""
 
 import json
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import Any
 from symbayes.export.document import Document
 from symbayes.notation.latex import escape, latex
 from symbayes.notation.plain import plain
-from symbayes.working import markdown, tex, text
+from symbayes.working import html, markdown, tex, text
 from symbayes.working.steps import Line, Step, Table, Words, decimals
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
@@ -18,6 +18,15 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 \setlength{\parskip}{0.5em}
 \allowdisplaybreaks
 \begin{document}"""
+
+
+_STYLE = """
+body { font: 17px/1.5 Georgia, serif; color: #1c2430; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
+h2 { font-size: 1.15rem; margin-top: 2rem } div { overflow: auto hidden; padding: .4rem 0 .4rem 1.5rem }
+table { border-collapse: collapse } .chain td { padding: .25rem .15rem } .chain td:first-child { text-align: right }
+.chain td:last-child { padding-left: 2rem; color: #566070; font-size: .9rem }
+.values :is(th, td) { padding: .3rem .9rem; border-bottom: 1px solid #d9dee5; text-align: left }
+"""
 
 
 def _joined(document: Document, layout: Any, heading: str) -> str:
@@ -44,6 +53,14 @@ def as_latex_fragment(document: Document) -> str:
 
 def as_latex(document: Document) -> str:
     return f"{_PREAMBLE}\n{as_latex_fragment(document)}\\end{{document}}\n"
+
+
+def as_html(document: Document) -> str:
+    return html.page(
+        document.title or "symbayes",
+        _STYLE,
+        [_joined(document, html, f"<h1>{html.escape(document.title)}</h1>")],
+    )
 
 
 def as_json(document: Document) -> str:
@@ -96,5 +113,6 @@ FORMATS: dict[str, Callable[[Document], str]] = {
     "markdown": as_markdown,
     "latex": as_latex,
     "latex-fragment": as_latex_fragment,
+    "html": as_html,
     "json": as_json,
 }

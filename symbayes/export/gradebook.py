@@ -5,6 +5,7 @@ from html import escape
 
 from symbayes.check.grading.marks import Grades, Mark, Student
 from symbayes.export.grades import points
+from symbayes.working import html
 
 _STYLE = """
 body { font: 16px/1.45 system-ui, sans-serif; color: #1c2430 }
@@ -50,10 +51,7 @@ def page(grades: Grades) -> str:
         "<h2>Feedback</h2>",
         *(_feedback(*pair, grades) for pair in enumerate(grades.students)),
     ]
-    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{title}</title>'
-    return (
-        f'<!doctype html>\n<html lang="en">{head}<style>{_STYLE}</style>\n' + "\n".join(body) + "\n</html>\n"
-    )
+    return html.page(grades.title or "Grades", _STYLE, body)
 
 
 def _table(heading: str, columns: list[str], rows: list[str]) -> str:

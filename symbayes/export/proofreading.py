@@ -1,13 +1,13 @@
 """A proofreading report as a compiler's messages, JSON, GitHub annotations or a web page."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from html import escape
 from itertools import groupby
 
 from symbayes.check.proofread.links import Finding, Link, Report, Verdict
+from symbayes.working.html import mathml, page
 
 _WIDTH = 200  # characters shown of a line or a step
 _STYLE = """
@@ -120,34 +120,22 @@ def as_html(report: Report, unchecked: bool = False) -> str:
     for file, links in groupby(report.links, lambda link: link.file):
         parts.append(f"<h2>{escape(file)}</h2>")
         parts += [_chain(list(chain), unchecked) for _, chain in groupby(links, lambda link: link.chain)]
-    head = '<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>Proofreading</title>'
-    return "\n".join([head, f"<style>{_STYLE}</style>", *parts, "</html>", ""])
+    return page("Proofreading", _STYLE, parts)
 
 
 def _chain(links: list[Link], unchecked: bool) -> str:
     first, steps, notes = links[0], [], []
     for before, link in zip([None, *links], links, strict=False):
         if before is None or before.right != link.left:
-            steps.append(("<br>" if before else "") + _mathml(link.left))
+            steps.append(("<br>" if before else "") + mathml(link.left))
         title = escape(f"{link.verdict}: {link.reason}")
         steps.append(f'<b class="{link.verdict}" title="{title}">{link.relation} {_MARKS[link.verdict]}</b>')
-        steps.append(_mathml(link.right))
+        steps.append(mathml(link.right))
         if link.verdict == Verdict.WRONG or (unchecked and link.verdict == Verdict.UNCHECKED):
             values = ": the left is {}, and the right is {}".format(*link.values) if link.values else ""
             notes.append(f'<p class="{link.verdict}">Line {link.line}: {escape(link.reason + values)}.</p>')
     place = f"line {first.line}" if first.cell is None else f"cell {first.cell}, line {first.line}"
     return f"<section><small>{place}</small><div>{''.join(steps + notes)}</div></section>"
-
-
-def _mathml(latex: str) -> str:
-    from math_core import LatexError, LatexToMathML
-
-    try:
-        return LatexToMathML().convert_with_local_state(
-            re.sub(r"(?<!\\)%", r"\\%", latex), displaystyle=False
-        )
-    except LatexError:
-        return f"<code>{escape(latex)}</code>"
 
 
 FORMATS: dict[str, Callable[[Report, bool], str]] = {
