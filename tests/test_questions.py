@@ -60,6 +60,7 @@ def ask(problem, question):
         (AT_ZERO, "median(p)", "0"),
         (AT_ZERO, "next(x)", "Mixture(4/5: {0: 1}, 1/5: BetaBinomial(3, 1, 4))"),
         (("a, b ~ Mixture(1/2: 0, 1/2: Normal(0, 1))", {}), "P(a*b >= 0)", "7/8"),
+        (("a ~ Exponential(1); b ~ Exponential(2)", {}), "min(a, b)", "Gamma(1, 3)"),
         (("x ~ Normal(0, 1)", {}), "x^2", "Gamma(1/2, 1/2)"),
         (("x ~ Normal(0, 1)", {}), "E[sin(x)]", "0"),
         (("p ~ Beta(2, 3)", {}), "P(logit(p) > 0)", "5/16"),
@@ -76,6 +77,25 @@ def ask(problem, question):
 )
 def test_exact(problem, question, expected):
     assert str(ask(problem, question).result) == expected
+
+
+def test_eight_groups_with_an_unknown_spread():
+    effects, errors = [28, 8, -3, 7, -1, 1, 18, 12], [15, 10, 16, 11, 9, 11, 10, 18]
+    lines = [f"t{j} ~ Normal(mu, sd = tau); y{j} ~ Normal(t{j}, sd = {s})" for j, s in enumerate(errors)]
+    model = "; ".join(["mu ~ density(1, -oo, oo); tau ~ Uniform(0, 20)", *lines])
+
+    def weight_and_mean(tau):
+        precisions = [1 / (s**2 + tau**2) for s in errors]
+        mean = mp.fdot(precisions, effects) / mp.fsum(precisions)
+        misfit = mp.fdot(precisions, [(y - mean) ** 2 for y in effects])
+        return mp.sqrt(mp.fprod(precisions) / mp.fsum(precisions)) * mp.exp(-misfit / 2) * 1e9, mean
+
+    expected = mp.quad(lambda t: mp.fprod(weight_and_mean(t)), [0, 20]) / mp.quad(
+        lambda t: weight_and_mean(t)[0], [0, 20]
+    )
+    assert float(ask((model, {f"y{j}": y for j, y in enumerate(effects)}), "E[mu]").result) == approx(
+        float(expected)
+    )
 
 
 def test_a_transformed_variable_keeps_its_range():
@@ -111,6 +131,7 @@ def test_conditions_on_constants_are_stated():
             lambda: mp.exp(mp.sin(1)) / mp.quad(lambda u: 2 * mp.exp(mp.sin(u**2)), [0, 1]),
         ),
         ("k ~ mass(exp(-k^2), 0, oo)", "P(k = 0)", lambda: 2 / (1 + mp.jtheta(3, 0, mp.exp(-1)))),
+        ("k ~ density(1/gamma(k), 0, oo)", "mode(k)", lambda: mp.findroot(mp.digamma, 1.5)),
         ("x ~ Beta(5, 2)", "median(x)", lambda: mp.findroot(lambda m: 6 * m**5 - 5 * m**6 - 0.5, 0.7)),
     ],
 )

@@ -176,7 +176,18 @@ class Shape:
     def _nonnegative(self, expr: Any) -> bool:
         return holds(Inequality(expr))
 
+    def _as_fraction(self, expr: Any) -> tuple[Any, Any] | None:
+        """A ratio of polynomials over ℚ whose denominator is more than a power of x, as Gaussian integrals leave."""
+        fraction = as_rational_function(expr, self.x) if expr.free_symbols == {self.x} else None
+        return fraction if fraction and any(c != 0 for c in fraction[1].coeffs()[:-1]) else None
+
     def _exponential(self, exponent: Any) -> None:
+        if fraction := self._as_fraction(exponent):  # multiplying it out would take an age
+            whole, rest, bottom = (
+                from_coefficients(p.coeffs(), self.x) for p in (*divmod(*fraction), fraction[1])
+            )
+            _add(self.exponent, rest / bottom, ONE)
+            exponent = whole
         for feature, coefficient in separate(exponent, [self.x]).items():
             if feature is ONE:
                 self.constant.append(exponential(coefficient))
@@ -208,7 +219,12 @@ class Shape:
         ) is not None and factor.is_polynomial(self.x):
             return self._polynomial(values, power)
         if factor.is_rational_function(self.x):
-            top, bottom = sp.fraction(sp.together(factor))
+            fraction = self._as_fraction(factor)
+            top, bottom = (
+                (from_coefficients(p.coeffs(), self.x) for p in fraction)
+                if fraction
+                else sp.fraction(sp.together(factor))
+            )
             if depends(bottom, [self.x]) and (side := 1 if power.is_Integer else sign(bottom)):
                 self._absorb(side * top, power)
                 return self._absorb(side * bottom, -power)

@@ -156,6 +156,11 @@ class _GammaShare(Special):
     is_nonnegative = True
     direction: int
 
+    @classmethod
+    def eval(cls, *args: Any) -> Any:
+        a, x = args
+        return None if a != 1 else sp.exp(-x) if cls.direction == -1 else 1 - sp.exp(-x)
+
     def complement(self) -> Any:
         return (GammaQ if self.direction == 1 else GammaP)(*self.args)
 

@@ -248,9 +248,9 @@ class Tail:
         ):
             return Envelope(value.real, {})
         x = expr.args[0]
-        if isinstance(expr, Digamma):  # log x − 1/x < ψ(x) < log x for x > 0
+        if isinstance(expr, Digamma):  # log x − 1/x < ψ(x) < log x − 1/(2x) for x > 0
             inverse = self.envelope(1 / x)
-            gap = Envelope(-interval(0, 1) * inverse.factor, inverse.scale)
+            gap = Envelope(-interval(0.5, 1) * inverse.factor, inverse.scale)
             return self._sum([self._logarithm(x), gap]) if inverse.factor > 0 else _UNKNOWN
         if isinstance(expr, Phi) and self.envelope(x).factor < 0:
             return self._product([Envelope(interval(0, 1), {}), self._exponential(-(x**2) / 2)])

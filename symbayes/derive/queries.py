@@ -218,7 +218,7 @@ def _mean_given_parents(state: State, expr: Any) -> Any | None:
     ):
         return None
     mean = (
-        draw.law.n * draw.law.p if isinstance(draw.law, Multinomial) else draw.law.mean_formula()
+        draw.law.n * draw.law.p if isinstance(draw.law, Multinomial) else draw.law.factorial_moment(1)
     ).xreplace(state.known)
     return mean if state.unknowns_in(mean.free_symbols) and not mean.has(*state.rows) else None
 

@@ -314,7 +314,7 @@ class Summarised(Sample):
 
 def _consistency(given: Mapping[str, Any]) -> Iterator[tuple[Any, str]]:
     """What cannot be negative in any real sample, and what to say if it is."""
-    n, total = given["n"], given.get("sum")
+    n, total = given["n"], given.get("sum", sp.nan)
     for key in given.keys() & {"sample_sd", "sample_variance", "sum_of_squares"}:
         yield given[key], f"its {key} is negative"
     for key in (
@@ -329,7 +329,7 @@ def _consistency(given: Mapping[str, Any]) -> Iterator[tuple[Any, str]]:
         "sum_of_squares": lambda squares: n * squares - total**2,
         "sum_of_logs": lambda logs: total - n * sp.exp(logs / n),
     }
-    for key in given.keys() & bounds.keys() if total is not None and n != 0 else ():
+    for key in given.keys() & bounds.keys() if "sum" in given and n != 0 else ():
         yield bounds[key](given[key]), f"its {key} does not fit its mean"
 
 

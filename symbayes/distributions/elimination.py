@@ -69,7 +69,9 @@ def eliminate(
     found = []
     with assuming(unknowns=[x]):
         spread = []
-        for term in terms:
+        for term in (
+            piece for term in terms for piece in (smooth(term, [x]) if atom_in(term, x) else [term])
+        ):
             atom = atom_in(term, x)
             spread += [] if atom else [term]
             found += _at_atom(term, atom, x, whole) if atom else []
@@ -90,22 +92,15 @@ def atom_in(term: Term, x: Any) -> Any | None:
 
 def _at_atom(term: Term, atom: Any, x: Any, whole: bool) -> list[Term]:
     """∫ δ(g(x)) f(x) dx is the sum of f/|g′| over the zeros of g."""
-    found = []
-    rest = Term(tuple(factor for factor in term.factors if factor is not atom), term.region)
-    for piece in smooth(Term((atom,), term.region), [x]):
-        gap = piece.factors[0].args[0]
-        with assuming(piece.region):
-            points = None if whole else solutions(gap, x)
-            slope: Any = sp.together(gap.diff(x))
-            size = side * slope if (side := sign(slope)) else sp.Abs(slope)
-        if points is None:
-            raise IntractableError(f"cannot solve {pretty(gap)} = 0 for {pretty(x)}")
-        found += [
-            t
-            for point in points
-            for t in substitute([Term((*rest.factors, 1 / size), piece.region)], {x: point})
-        ]
-    return found
+    gap = atom.args[0]
+    with assuming(term.region):
+        points = None if whole else solutions(gap, x)
+        slope: Any = sp.together(gap.diff(x))
+        size = side * slope if (side := sign(slope)) else sp.Abs(slope)
+    if points is None:
+        raise IntractableError(f"cannot solve {pretty(gap)} = 0 for {pretty(x)}")
+    rest = Term((*(factor for factor in term.factors if factor is not atom), 1 / size), term.region)
+    return [found for point in points for found in substitute([rest], {x: point})]
 
 
 def value_of(terms: Iterable[Term]) -> Any:

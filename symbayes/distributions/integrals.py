@@ -66,12 +66,13 @@ def _as_rational(shape: Shape) -> Total | None:
 
 
 def polynomial_parts(shape: Shape) -> Iterator[tuple[list[Any], Shape]]:
-    """Ways to see a shape as a polynomial times a simpler one; at first, powers of x stay with the simpler."""
+    """Ways to see a shape as a polynomial times a simpler one; at first, x and 1 − x stay with the simpler."""
     whole_powers = {
         base: power for base, power in (shape.powers | shape.others).items() if power.is_Integer and power > 0
     }
     bases = [base for base in whole_powers if base in shape.powers or coefficients(base, shape.x) is not None]
-    for taken in dict.fromkeys([tuple(base for base in bases if base != shape.x), tuple(bases)]):
+    kept = ((shape.x, 1 - shape.x), (shape.x,), ())
+    for taken in dict.fromkeys(tuple(base for base in bases if base not in own) for own in kept):
         polynomial = coefficients(sp.Mul(*(base ** whole_powers[base] for base in taken)), shape.x)
         if polynomial is not None:
             yield polynomial, shape.without(*taken)
@@ -142,7 +143,9 @@ def _by_substitution(shape: Shape) -> Total | None:
 def _substitutions(shape: Shape) -> Iterator[tuple[Any, Any, int, Any]]:
     """(u as a function of x, x as a function of u, whether u rises or falls, u)"""
     x, u, real = shape.x, sp.Dummy("u", positive=True), sp.Dummy("u", real=True)
-    if isinstance(x, sp.Dummy) and x.name == "u":  # one substitution is enough
+    if (isinstance(x, sp.Dummy) and x.name == "u") or len(
+        shape.powers
+    ) > 3:  # once is enough, for a short shape
         return
     inner = [*shape.exponent, *shape.others, *(base for base in shape.powers if base != x)]
     if shape.within(0, sp.oo):
@@ -152,7 +155,7 @@ def _substitutions(shape: Shape) -> Iterator[tuple[Any, Any, int, Any]]:
             for power in part.atoms(sp.Pow)
             if power.base == x and not depends(power.exp, [x])
         }
-        for k in sorted(powers, key=sp.default_sort_key):
+        for k in sorted(powers, key=sp.default_sort_key) if len(powers) <= 3 else ():  # no kernel has more
             if side := sign(k):
                 yield x**k, u ** (1 / k), side, u
         if any(part.has(sp.log(x)) for part in inner):

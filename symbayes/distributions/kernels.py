@@ -90,7 +90,7 @@ def _placements(shape: Shape) -> Iterator[tuple[Any, Any, Shape]]:
     highs = [root for root, direction in lines if direction < 0] or [shape.high] * (
         not shape.high.is_infinite
     )
-    if len(lows) > 2 or len(highs) > 1:
+    if len(lows) > 2 or len(highs) > 1 or (len(shape.powers) > 2 and not shape.whole):
         return
     options = [(low, high - low) for low in lows for high in highs if not shape.whole and not shape.exponent]
     options += [(low, ONE) for low in lows] + [(high, -ONE) for high in highs]

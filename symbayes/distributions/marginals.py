@@ -40,19 +40,21 @@ class BlockMove(NamedTuple):
     match: Match
 
 
+_MOST_ORDERS = 4
+
 Log = list[Move | BlockMove]
 
 
 def integrate_out(
     terms: list[Term], unknowns: Sequence[Unknown], log: Log, nested: bool = False
 ) -> list[Term]:
-    """The terms without `unknowns`. Each is tried as the last to go, since only the last can be numerical."""
+    """The terms without `unknowns`. The most awkward are tried as the last to go, since only the last can be numerical."""
     terms = [pinned for term in terms for pinned in _at_its_points(term)]
     ordered = sorted(unknowns, key=lambda unknown: _awkwardness(unknown, terms))
     orders = [ordered, *([u for u in ordered if u != last] + [last] for last in reversed(ordered[:-1]))]
     best, failure = None, None
     with assuming(unknowns=[symbol for unknown in unknowns for symbol in unknown.symbols]):
-        for order in orders:
+        for order in orders[:_MOST_ORDERS]:
             moves: Log = []
             try:
                 found = _in_turn(terms, order, moves, nested)
