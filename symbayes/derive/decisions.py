@@ -1,14 +1,14 @@
 """Choosing the action whose expected posterior loss is least."""
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import islice, permutations
 from typing import Any, NamedTuple
 
 import sympy as sp
 
 from symbayes.algebra.extrema import Piece, greatest, highest_points, slopes, summed
 from symbayes.algebra.factoring import factored
-from symbayes.algebra.polynomials import ONE, depends, separate
+from symbayes.algebra.polynomials import depends, separate
 from symbayes.algebra.ranges import ranges
 from symbayes.algebra.roots import rising_root, solutions
 from symbayes.algebra.signs import Inequality, assuming, holds, sign
@@ -109,74 +109,53 @@ def standard_estimate(state: State, theta: Any, name: str) -> Answer:
 @derivation
 def estimate(state: State, theta: Any, loss: Loss) -> Answer:
     """The action is a real number, or a positive one if the loss has no value otherwise."""
-    title = words("Bayes estimate of {} under the loss {}", theta, loss.formula)
     if not loss.formula.has(loss.action):
         raise SymbayesError(f"the loss does not depend on the action {pretty(loss.action)}")
-    needs_positive = any(
-        depends(part, [loss.action])
-        and (
-            isinstance(part, sp.log)
-            or (part.base == loss.action and not (part.exp.is_Integer and part.exp > 0))
-        )
-        for part in loss.formula.atoms(sp.log, sp.Pow)
-    )
-    a = sp.Dummy(loss.action.name, **{"positive" if needs_positive else "real": True})
-    formula, low = loss.formula.xreplace({loss.action: a}), sp.S.Zero if needs_positive else -sp.oo
+    a = sp.Dummy(loss.action.name, **{"positive" if _needs_a_positive_action(loss) else "real": True})
+    formula, low = loss.formula.xreplace({loss.action: a}), sp.S.Zero if a.is_positive else -sp.oo
     unknowns = [symbol for symbol in formula.free_symbols if symbol in state.unknowns]
     features = {} if formula.has(*KINKS) else separate(formula, unknowns)
     chain = Chain(applied("rho", a)).equals(
         of(state, "E", formula), "expected-loss", "the expected posterior loss"
     )
-    if features and not any(feature.has(a) for feature in features):
-        means = {f: queries.expectation(state, f) for f in features if f is not ONE}
-        written = sp.Add(*(c * (of(state, "E", f) if f in means else 1) for f, c in features.items()))
-        values = {of(state, "E", feature): mean.result for feature, mean in means.items()}
-        risk, uses = written.xreplace(values), list(means.values())
-        chain.equals(written, "linearity", "a mean is linear").equals(filled(written, values), "substitute")
-        slope = [(sp.diff(risk, a), low, sp.oo)]
-        with assuming(unknowns=[a]):
-            best = (
-                _where_slope_turns(slope, a)
-                if _is_convex(formula, unknowns, a)
-                else _least([(risk, low, sp.oo)], a)
+    with assuming(unknowns=[a]):
+        is_convex = _is_convex(formula, unknowns, a)
+        if features and not any(feature.has(a) for feature in features):
+            written, values, uses = queries.by_linearity(state, features)
+            chain.equals(written, "linearity", "a mean is linear").equals(
+                filled(written, values), "substitute"
             )
-    else:
-        short, uses = shortcut(state, unknowns)
-        with assuming(unknowns=[a]):
-            if _is_convex(formula, unknowns, a):
-                terms = [
-                    Term((piece.value.diff(a),), piece.region)
-                    for piece in smooth(Term((formula,)), [a, *unknowns])
-                ]
-                slope = _expected(short, terms, a, low)
-                best = _where_slope_turns(slope, a)
-            else:
-                slope, best = [], _least(_expected(short, [Term((formula,))], a, low), a)
-    result = finished(best)
+            risk = [(written.xreplace(values), low, sp.oo)]
+            slope = [(risk[0][0].diff(a), low, sp.oo)]
+        else:
+            short, uses = shortcut(state, unknowns)
+            pieces = smooth(Term((formula,)), [a, *unknowns])
+            risk = [] if is_convex else _expected(short, pieces, a, low)
+            slope = (
+                _expected(short, [Term((p.value.diff(a),), p.region) for p in pieces], a, low)
+                if is_convex
+                else []
+            )
+        result = finished(_where_slope_turns(slope, a) if is_convex else _least(risk, a))
+    title = words("Bayes estimate of {} under the loss {}", theta, loss.formula)
+    return Answer(title, result, lambda: [*chain, *_minimising(slope, a, result)], uses)
 
-    def working() -> Iterator[Step]:
-        yield from chain
-        for piece, start, stop in summed(slope) if slope else ():
-            if (
-                result.is_number
-                and holds(Inequality(result - start) if start.is_finite else Inequality(ONE))
-                and (stop.is_infinite or holds(Inequality(stop - result)))
-            ) or len(slope) == 1:
-                if is_short(shown := reduced(piece)):
-                    yield from Chain(applied("rho′", a)).equals(
-                        shown,
-                        "differentiate",
-                        words("for {}", parts.range_of(a, start, stop)) if len(slope) > 1 else "",
-                    )
-                break
-        yield from root_steps(
-            Chain(sp.Symbol(f"{a.name}hat")),
-            result,
-            "minimise",
-            "where the slope turns from negative to positive" if slope else "where this is least",
-        )
 
-    return Answer(title, result, working, uses)
+def _needs_a_positive_action(loss: Loss) -> bool:
+    powers = (power.exp for power in loss.formula.atoms(sp.Pow) if power.base == loss.action)
+    in_a_logarithm = any(logarithm.has(loss.action) for logarithm in loss.formula.atoms(sp.log))
+    return in_a_logarithm or not all(power.is_Integer and power > 0 for power in powers)
+
+
+def _minimising(slope: list[Piece], a: Any, best: Any) -> Iterator[Step]:
+    """The slope on the stretch where the best action lies, and that action."""
+    around = (piece for piece in summed(slope) if all(map(holds, between(best, *piece[1:]))))
+    for formula, low, high in islice(around, 1):
+        if is_short(shown := reduced(formula)):
+            where = words("for {}", parts.range_of(a, low, high)) if low.is_finite or high.is_finite else ""
+            yield from Chain(applied("rho′", a)).equals(shown, "differentiate", where)
+    why = "where the slope turns from negative to positive" if slope else "where this is least"
+    yield from root_steps(Chain(sp.Symbol(f"{a.name}hat")), best, "minimise", why)
 
 
 def _expected(state: State, terms: list[Term], a: Any, low: Any) -> list[Piece]:

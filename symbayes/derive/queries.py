@@ -189,15 +189,10 @@ def _expectation(state: State, expr: Any) -> Answer:
     unknowns = [symbol for symbol in expr.free_symbols if symbol in state.unknowns]
     parts = separate(expr, unknowns) if x is None and expr.is_polynomial(*unknowns) else {}
     if len(parts) > 1 and all(feature is ONE or feature.is_Symbol for feature in parts):
-        means = {feature: expectation(state, feature) for feature in parts if feature is not ONE}
-        result = finished(sp.Add(*(c * (means[f].result if f in means else 1) for f, c in parts.items())))
-        formula = sp.Add(*(c * (of(state, "E", f) if f in means else 1) for f, c in parts.items()))
-        values = {of(state, "E", feature): mean.result for feature, mean in means.items()}
+        formula, values, means = by_linearity(state, parts)
+        result = finished(formula.xreplace(values))
         return Answer(
-            (),
-            result,
-            partial(summaries.combination, subject, formula, values, "linearity", result),
-            means.values(),
+            (), result, partial(summaries.combination, subject, formula, values, "linearity", result), means
         )
     try:
         return _by_ratio(state, subject, expr, of_function(expr))
@@ -205,6 +200,15 @@ def _expectation(state: State, expr: Any) -> Answer:
         if "improper" in error.cause:
             raise
         raise DivergenceError(f"the mean of {pretty(expr)} does not exist: {error.cause}") from None
+
+
+def by_linearity(state: State, parts: dict[Any, Any]) -> tuple[Any, dict[Any, Any], list[Derivation]]:
+    """The mean of Σ coefficient · feature as a formula in the features' means, their values, and their derivations."""
+    means = {of(state, "E", feature): expectation(state, feature) for feature in parts if feature is not ONE}
+    formula = sp.Add(
+        *(c * (ONE if feature is ONE else of(state, "E", feature)) for feature, c in parts.items())
+    )
+    return formula, {symbol: mean.result for symbol, mean in means.items()}, list(means.values())
 
 
 def _mean_given_parents(state: State, expr: Any) -> Any | None:

@@ -82,12 +82,12 @@ class Sample:
 
     def everywhere(self, condition: Inequality) -> Region:
         """Conditions that together say that `condition` holds in every row."""
-        own = condition.expr.free_symbols & set(self.symbols)
-        line = len(own) == 1 and linear(condition.expr, x := own.pop())
+        own = [symbol for symbol in self.symbols if condition.expr.has(symbol)]
+        line = linear(condition.expr, own[0]) if len(own) == 1 else None
         side = line and sign(line[1])
-        if line and side and (extreme := self.extreme(x, greatest=side < 0)) is not None:  # pyright: ignore[reportPossiblyUnboundVariable]
-            return (condition.at({x: extreme}),)  # pyright: ignore[reportPossiblyUnboundVariable]
-        return self._each(condition) if condition.expr.has(*self.symbols) else (condition,)
+        if side and (extreme := self.extreme(own[0], greatest=side < 0)) is not None:
+            return (condition.at({own[0]: extreme}),)
+        return self._each(condition) if own else (condition,)
 
     def extreme(self, symbol: Any, greatest: bool) -> Any | None:
         raise NotImplementedError

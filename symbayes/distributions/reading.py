@@ -52,8 +52,10 @@ class LawReader(Reader):
             if not isinstance(name, Name) or group.given:
                 raise node.span.error("expected a distribution, such as Beta(1, 1) or {red: 3, blue: 7}")
             builder = next((b for title, b in self.builders.items() if _key(title) == _key(name.text)), None)
-            if builder or (family := _family(name.text)):
-                return builder(group) if builder else self._member(family, group)  # pyright: ignore[reportPossiblyUnboundVariable]
+            if builder:
+                return builder(group)
+            if family := _family(name.text):
+                return self._member(family, group)
             known = [*families.__all__, "Categorical", *self.builders]
             raise name.span.error(f"unknown distribution '{name.text}'{suggest(name.text, known)}")
 

@@ -92,11 +92,7 @@ def working(
 def _one_kernel(chain: Chain, shape: Shape, total: Any) -> Iterator[Step]:
     x, found = shape.x, total.match if total.rule == "kernel" else None
     if is_short(shape.kernel):
-        cut = (
-            (found is not None and not found.is_whole)
-            or found is None
-            or found.law.support()[0] not in (0, -sp.oo)
-        )
+        cut = found is None or not found.is_whole or found.law.support()[0] not in (0, -sp.oo)
         why = words("drop the factors free of {}", x) + (
             words("; {}", parts.range_of(x, shape.low, shape.high)) if cut else ()
         )
