@@ -1,6 +1,7 @@
 """Removing one variable from a sum of terms, by integrating or summing it out."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -69,9 +70,8 @@ def eliminate(
     found = []
     with assuming(unknowns=[x]):
         spread = []
-        for term in (
-            piece for term in terms for piece in (smooth(term, [x]) if atom_in(term, x) else [term])
-        ):
+        pieces = ([term] if not atom_in(term, x) else smooth(term, [x]) for term in terms)
+        for term in chain.from_iterable(pieces):
             atom = atom_in(term, x)
             spread += [] if atom else [term]
             found += _at_atom(term, atom, x, whole) if atom else []

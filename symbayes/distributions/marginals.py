@@ -48,7 +48,7 @@ Log = list[Move | BlockMove]
 def integrate_out(
     terms: list[Term], unknowns: Sequence[Unknown], log: Log, nested: bool = False
 ) -> list[Term]:
-    """The terms without `unknowns`. The most awkward are tried as the last to go, since only the last can be numerical."""
+    """The terms without `unknowns`. Only the last to go can be numerical, so the most awkward are tried there."""
     terms = [pinned for term in terms for pinned in _at_its_points(term)]
     ordered = sorted(unknowns, key=lambda unknown: _awkwardness(unknown, terms))
     orders = [ordered, *([u for u in ordered if u != last] + [last] for last in reversed(ordered[:-1]))]
