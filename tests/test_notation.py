@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import symbayes as sb
 from symbayes.notation.plain import plain
+from symbayes.notation.reader import read
 
 theta, lam, n, k, x1 = sp.symbols("theta lambda n k x_1", real=True)
 
@@ -90,3 +91,19 @@ def test_a_long_integer_is_printed_whole_or_shortened():
     number = sp.Integer(10) ** 5000 + 7
     assert len(plain(number)) == 5001
     assert sb.pretty(number) == "10000000…00000007[5001 digits]"
+
+
+@pytest.mark.parametrize("exponent", ["^T", "ᵀ", r"^{\top}", r"^{\mathsf{T}}"])
+def test_the_exponent_t_transposes(exponent):
+    assert read("[[1, 2], [3, 4]]" + exponent) == sp.Matrix([[1, 3], [2, 4]])
+
+
+@pytest.mark.parametrize("exponent", ["^{-T}", "^(-T)", r"^{-\top}"])
+def test_minus_t_inverts_the_transpose(exponent):
+    assert 2 * read("[[1, 2], [3, 4]]" + exponent) == sp.Matrix([[-4, 3], [2, -1]])
+
+
+@pytest.mark.parametrize("exponent", ["^{2T}", "^{T+1}"])
+def test_a_formula_in_t_is_no_transpose(exponent):
+    with pytest.raises(sb.SymbayesError):
+        read("[[1, 2], [3, 4]]" + exponent)

@@ -29,7 +29,6 @@ from symbayes.notation.tree import (
     Quoted,
     Run,
     as_keyword,
-    names_in,
 )
 
 Form = Callable[[Group], Any]  # gets its arguments unread, as `P(…)` and `Normal(sd = 2)` must
@@ -193,8 +192,8 @@ class Reader:
         return sum(terms[1:], terms[0]) if terms[0].is_Matrix else sp.Add(*terms)
 
     def _raise(self, base: Any, exponent: Node) -> Any:
-        if base.is_Matrix and [name.text for name in names_in(exponent)] == ["T"]:
-            return base.T
+        if base.is_Matrix and (sign := _transposition(exponent)):
+            return base.T if sign == 1 else self.power(base.T, sp.S.NegativeOne)
         return self.power(base, self.scalar(exponent))
 
     def power(self, base: Any, exponent: Any) -> Any:
@@ -405,6 +404,18 @@ class Reader:
 
 def _is_undefined(value: Any) -> bool:
     return isinstance(value, sp.Expr) and not value.is_Rational and value.has(sp.zoo, sp.nan)
+
+
+def _transposition(exponent: Node) -> int:
+    """1 for the exponent T, −1 for −T (the inverse of the transpose), and 0 for any other."""
+    match exponent:
+        case Name(text="T"):
+            return 1
+        case Group(items=(inside,), given=()):
+            return _transposition(inside)
+        case Operation(operator="-", operands=(inside,)):
+            return -_transposition(inside)
+    return 0
 
 
 def _is_inverse(marks: list[Operation]) -> bool:
