@@ -157,7 +157,13 @@ def expectation(state: State, expr: Any) -> Answer:
 
 
 def shown(state: State, expr: Any) -> Any:
-    return next((v.shown for v in state.unknowns_in(expr.free_symbols) if v.symbol == expr), expr)
+    variable = _as_unknown(state, expr)
+    return expr if variable is None else variable.shown
+
+
+def _as_unknown(state: State, expr: Any) -> Any | None:
+    """The unknown variable that `expr` is the whole of, if there is one."""
+    return next((v for v in state.unknowns_in(expr.free_symbols) if v.symbol == expr), None)
 
 
 def _expectation(state: State, expr: Any) -> Answer:
@@ -213,7 +219,7 @@ def by_linearity(state: State, parts: dict[Any, Any]) -> tuple[Any, dict[Any, An
 
 def _mean_given_parents(state: State, expr: Any) -> Any | None:
     """The mean of a new count as a formula in the unknowns. It is never negative, so the order is free."""
-    draw = next((v for v in state.unknowns_in(expr.free_symbols) if v.symbol == expr), None)
+    draw = _as_unknown(state, expr)
     if (
         draw is None
         or draw in state.informed
