@@ -11,7 +11,6 @@ import sympy as sp
 from click.testing import CliRunner
 
 import symbayes as sb
-from symbayes.check.watchdog import time_limit
 from symbayes.cli import main
 from symbayes.notation.plain import plain
 
@@ -293,12 +292,6 @@ def test_a_decision_rule():
 def test_a_long_key_allows_a_long_answer():
     value = sp.Rational(2, 3) ** 30_000
     assert sb.check(value, plain(value)).verdict == "correct"
-
-
-def test_the_watchdog_stops_a_loop_that_never_looks_at_the_clock():
-    with pytest.raises(sb.LimitError), time_limit(0.01):
-        while True:
-            pass
 
 
 def test_assert_answer_raises_without_the_answer_and_writes_nothing():

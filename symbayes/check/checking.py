@@ -18,9 +18,9 @@ from symbayes.check.keys import Key, key_for
 from symbayes.check.mistakes import Mistake
 from symbayes.check.rederiving import wrong_results
 from symbayes.check.results import Check, Verdict, shown_value
-from symbayes.check.watchdog import time_limit
 from symbayes.core import limits
 from symbayes.core.errors import IntractableError, LimitError, SymbayesError
+from symbayes.core.limits import time_limit
 from symbayes.core.numbers import digits as integer_digits
 from symbayes.distributions import conventions as styles
 from symbayes.distributions.base import Distribution

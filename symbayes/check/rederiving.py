@@ -14,7 +14,7 @@ from symbayes.check.claims import Table
 from symbayes.check.keys import Key, as_value
 from symbayes.check.mistakes import Mistake
 from symbayes.check.variations import Change
-from symbayes.check.watchdog import time_limit
+from symbayes.core.limits import time_limit
 from symbayes.derive import queries
 from symbayes.derive.draws import NextDraw
 from symbayes.derive.source import Source

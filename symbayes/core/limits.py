@@ -1,15 +1,18 @@
 """The stated limits, past which input is refused. docs/limits.md explains each."""
 
+import math
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 
 from symbayes.core.errors import LimitError
+from symbayes.core.watchdog import Interrupt, interrupted_at
 
 CHARACTERS = 1_000_000  # in one formula; a list of 10,000 weighted hypotheses must fit
 NESTING = 40  # brackets within brackets
 DIGITS = 1_000_000  # in one exact number
+ROOT_DIGITS = 2_000  # in a number under a root, which SymPy tries to factor in one call
 DEGREE = 20_000  # of a polynomial that is multiplied out
 CASES = 2_000_000  # rows of one table of discrete unknowns
 TERMS = 20_000  # kernels in one sum
@@ -25,7 +28,13 @@ STEP_CHARACTERS = 3_000  # in one step of a document
 STEP_DIGITS = 20_000  # in one exact number of such a step
 LINK_SECONDS = 2  # for one link between two steps
 
-_deadline: ContextVar[tuple[float, float] | None] = ContextVar("deadline", default=None)
+
+class _Clock(threading.local):
+    deadline = math.inf
+    seconds = math.inf
+
+
+_clock = _Clock()
 
 
 def at_most(size: float, limit: int, what: str) -> None:
@@ -41,16 +50,27 @@ def check_digits(digits: float) -> None:
 
 @contextmanager
 def time_limit(seconds: float | None = None) -> Iterator[None]:
-    """Start the clock that `check_time` reads. It needs no signals, so it works in any thread."""
-    token = _deadline.set((time.monotonic() + (seconds or SECONDS), seconds or SECONDS))
-    try:
+    """Work that outlasts this ends with a `LimitError`. Of nested limits, the first to run out holds."""
+    seconds = seconds or SECONDS
+    deadline, outer = time.monotonic() + seconds, (_clock.deadline, _clock.seconds)
+    if deadline >= _clock.deadline:
         yield
+        return
+    try:
+        _clock.deadline, _clock.seconds = deadline, seconds
+        with interrupted_at(deadline):
+            yield
+    except Interrupt:
+        raise _out_of_time() from None
     finally:
-        _deadline.reset(token)
+        _clock.deadline, _clock.seconds = outer
 
 
 def check_time() -> None:
-    """Called from every loop whose length depends on the input."""
-    deadline = _deadline.get()
-    if deadline is not None and time.monotonic() > deadline[0]:
-        raise LimitError(f"no answer within the limit of {deadline[1]} seconds")
+    """Lets a long loop stop between two steps, before it has to be interrupted."""
+    if time.monotonic() > _clock.deadline:
+        raise _out_of_time()
+
+
+def _out_of_time() -> LimitError:
+    return LimitError(f"no answer within the limit of {_clock.seconds} seconds")

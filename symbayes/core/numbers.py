@@ -1,5 +1,6 @@
 """Exact numbers: in from Python, across to FLINT, and out as digits."""
 
+import math
 import numbers
 from collections.abc import Callable, Iterable
 from decimal import Decimal
@@ -9,7 +10,7 @@ import sympy as sp
 from flint import fmpq, fmpz
 
 from symbayes.core.errors import SymbayesError
-from symbayes.core.limits import check_digits
+from symbayes.core.limits import ROOT_DIGITS, at_most, check_digits
 
 T = TypeVar("T")
 
@@ -70,6 +71,21 @@ def to_flint(value: Any) -> Any:
 def digits(number: int) -> str:
     """An integer's digits. `str` refuses more than 4,300 of them."""
     return str(fmpz(number))
+
+
+def raised(base: Any, exponent: Any) -> Any:
+    """`base ** exponent`, unless that is a root of a number too long to factor, which nothing could interrupt."""
+    if isinstance(exponent, sp.Rational) and exponent.q > 1:
+        number = sp.S(base).as_coeff_Mul(rational=True)[0]
+        for part in (abs(number.p), number.q):
+            length = part.bit_length() * math.log10(2)
+            if length > ROOT_DIGITS and not sp.integer_nthroot(part, exponent.q)[1]:
+                at_most(length, ROOT_DIGITS, "this needs the root of a number of more than {} digits")
+    return base**exponent
+
+
+def sqrt(value: Any) -> Any:
+    return raised(value, sp.S.Half)
 
 
 def fold(operation: Callable[[T, T], T], values: Iterable[T], empty: T) -> T:

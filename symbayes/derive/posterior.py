@@ -58,7 +58,9 @@ class Posterior:
         """A question in the notation of problem files, such as `"P(theta > 1/2)"`."""
         from symbayes.derive.questions import QuestionReader
 
-        found = QuestionReader(self, losses or {}, sequentially).question(parse(question.strip().rstrip("?")))
+        with limits.time_limit():
+            reader = QuestionReader(self, losses or {}, sequentially)
+            found = reader.question(parse(question.strip().rstrip("?")))
         return found.with_source(replace(found.source or Source(self), text=question, losses=losses or {}))
 
     def prior(self) -> "Posterior":

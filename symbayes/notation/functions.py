@@ -12,6 +12,7 @@ from flint import fmpz
 
 from symbayes.core import limits
 from symbayes.core.errors import SymbayesError
+from symbayes.core.numbers import raised, sqrt
 
 _most_digits: ContextVar[int] = ContextVar("most_digits", default=limits.DIGITS)
 
@@ -42,7 +43,7 @@ def power(base: Any, exponent: Any) -> Any:
         height = sum(math.log10(max(abs(part.p), part.q)) for part in parts if part.is_Rational)
         height += math.log10(base.rows) if base.is_Matrix else 0
         check_digits(height * min(abs(exponent.p) // exponent.q, 10**18))
-    return base**exponent
+    return raised(base, exponent)
 
 
 def check_factorial(n: Any) -> None:
@@ -101,8 +102,9 @@ def _of_a_square_matrix(method: str) -> Callable[[Any], Any]:
 SCALAR_FUNCTIONS: dict[str, tuple[Callable[..., Any], int, float]] = {
     **{
         name: (getattr(sp, name), 1, 1)
-        for name in ["exp", "sqrt", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "erf", "erfc"]
+        for name in ["exp", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "erf", "erfc"]
     },
+    "sqrt": (sqrt, 1, 1),
     **dict.fromkeys(["log", "ln"], (logarithm, 1, 2)),
     **dict.fromkeys(["abs", "Abs"], (sp.Abs, 1, 1)),
     **dict.fromkeys(["min", "Min"], (sp.Min, 2, math.inf)),

@@ -14,9 +14,9 @@ from symbayes.check.proofread.links import Judgement, Verdict, unchecked
 from symbayes.check.proofread.reader import SPLIT_DIGITS, Lookup, StepReader
 from symbayes.check.proofread.spelling import respelt
 from symbayes.check.proofread.trees import decimals_in, is_label, key, keys_in, lone_number
-from symbayes.check.watchdog import time_limit
 from symbayes.core import limits
 from symbayes.core.errors import LimitError, NotationError, SymbayesError
+from symbayes.core.limits import time_limit
 from symbayes.notation.functions import at_most_digits
 from symbayes.notation.readings import Reading, readings
 from symbayes.notation.tree import names_in

@@ -1,4 +1,4 @@
-"""A time limit that also holds inside SymPy, in any thread and with no signals."""
+"""Interrupting a thread that is busy inside a library. It needs no signals, so it works in any thread."""
 
 import ctypes
 import os
@@ -7,13 +7,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from symbayes.core import limits
-from symbayes.core.errors import LimitError
-
-_TICK = 0.25  # seconds between looks; `limits.check_time` gets one tick to notice first
+_TICK = 0.25  # seconds between looks; the work gets one tick to notice the time for itself
 
 
-class _Interrupt(BaseException):
+class Interrupt(BaseException):
     """Not an `Exception`, so that no library swallows it."""
 
 
@@ -24,20 +21,18 @@ class _Watch:
         self.deadlines: dict[object, tuple[float, int]] = {}
         self.lock, self.is_running = threading.Lock(), False
 
-    def add(self, token: object, seconds: float) -> None:
+    def add(self, token: object, deadline: float) -> None:
         with self.lock:
-            self.deadlines[token] = time.monotonic() + seconds + _TICK, threading.get_ident()
+            self.deadlines[token] = deadline + _TICK, threading.get_ident()
             if not self.is_running:
                 self.is_running = True
                 threading.Thread(target=self.run, name="symbayes-watchdog", daemon=True).start()
 
     def remove(self, token: object) -> None:
         with self.lock:
-            if (
-                self.deadlines.pop(token, None) is None
-            ):  # it was sent: withdraw it, so that it lands only here
-                _send(threading.get_ident(), None)
-                raise _Interrupt
+            if self.deadlines.pop(token, None) is None:
+                _send(threading.get_ident(), None)  # it was sent: withdraw it, so that it lands only here
+                raise Interrupt
 
     def run(self) -> None:
         while True:
@@ -46,7 +41,7 @@ class _Watch:
                 for token, (deadline, thread) in list(self.deadlines.items()):
                     if time.monotonic() > deadline:
                         del self.deadlines[token]
-                        _send(thread, ctypes.py_object(_Interrupt))
+                        _send(thread, ctypes.py_object(Interrupt))
                 if not self.deadlines:
                     self.is_running = False
                     return
@@ -62,15 +57,11 @@ if hasattr(os, "register_at_fork"):  # a forked process has none of its parent's
 
 
 @contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """Work that does not stop itself in time is interrupted, with a `LimitError`."""
+def interrupted_at(deadline: float) -> Iterator[None]:
+    """Raise `Interrupt` in this thread if it is still here when `time.monotonic` passes the deadline."""
     token = object()
+    _watch.add(token, deadline)
     try:
-        _watch.add(token, seconds)
-        try:
-            with limits.time_limit(seconds):
-                yield
-        finally:
-            _watch.remove(token)
-    except _Interrupt:
-        raise LimitError(f"no answer within the limit of {seconds} seconds") from None
+        yield
+    finally:
+        _watch.remove(token)
