@@ -7,10 +7,10 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.rounding import rounds_to, significant_digits
-from symbayes.check.claims import Claim, Statement, Want
 from symbayes.check.findings import LEAST_DIGITS, Finding, Fit, as_written, best, is_nearest, worst
 from symbayes.check.judging import Judge
 from symbayes.check.keys import Key, symbols_of
+from symbayes.check.reading.claims import Claim, Statement, Want
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,12 @@ from typing import Any
 import sympy as sp
 
 from symbayes.check.attempts import Attempt
-from symbayes.check.claims import statement
-from symbayes.check.diagnosis import matching
 from symbayes.check.findings import LEAST_DIGITS, Finding, Fit
 from symbayes.check.keys import Key, key_for
 from symbayes.check.mistakes import Mistake
-from symbayes.check.rederiving import wrong_results
+from symbayes.check.mistakes.diagnosis import matching
+from symbayes.check.mistakes.rederiving import wrong_results
+from symbayes.check.reading.claims import statement
 from symbayes.check.results import Check, Verdict, shown_value
 from symbayes.core import limits
 from symbayes.core.errors import IntractableError, LimitError, SymbayesError

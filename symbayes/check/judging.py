@@ -8,11 +8,11 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.equality import compare, proportional
-from symbayes.check.claims import Claim, Statement, Table
 from symbayes.check.classes import boundary_fit, common_terms, discriminant_fit
 from symbayes.check.findings import Finding, Fit, Scalars, best, finding_of, unlike, worst
 from symbayes.check.keys import Key, symbols_of
-from symbayes.check.vocabulary import key_of
+from symbayes.check.reading.claims import Claim, Statement, Table
+from symbayes.check.reading.vocabulary import key_of
 from symbayes.core.errors import SymbayesError
 from symbayes.core.labels import Label
 from symbayes.derive import queries

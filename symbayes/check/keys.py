@@ -12,9 +12,9 @@ import sympy as sp
 from symbayes.algebra.equality import compare
 from symbayes.algebra.points import plain_symbols
 from symbayes.algebra.signs import Inequality
-from symbayes.check.claims import Claim, Equation, Table, Want, statement
-from symbayes.check.vocabulary import Vocabulary, key_of
-from symbayes.check.wrappers import unwrapped
+from symbayes.check.reading.claims import Claim, Equation, Table, Want, statement
+from symbayes.check.reading.vocabulary import Vocabulary, key_of
+from symbayes.check.reading.wrappers import unwrapped
 from symbayes.core.errors import Place, SymbayesError, located
 from symbayes.core.labels import Label
 from symbayes.core.numbers import exact, from_decimal

@@ -6,10 +6,10 @@ from typing import Any
 
 import sympy as sp
 
-from symbayes.check import variations
-from symbayes.check.claims import Table
 from symbayes.check.keys import Key, as_value, symbols_of
-from symbayes.check.rederiving import sufficient_law, tried
+from symbayes.check.mistakes import variations
+from symbayes.check.mistakes.rederiving import sufficient_law, tried
+from symbayes.check.reading.claims import Table
 from symbayes.derive import queries
 from symbayes.derive.source import Source
 from symbayes.derive.statements import name_of

@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbayes.check.vocabulary import AnswerReader
+from symbayes.check.reading.vocabulary import AnswerReader
 from symbayes.core.errors import SymbayesError
 from symbayes.distributions import families
 from symbayes.distributions.compound import Mixture, Shifted

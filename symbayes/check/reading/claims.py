@@ -9,19 +9,18 @@ from typing import Any
 
 import sympy as sp
 
-from symbayes.check.laws import is_law_name, law_in
-from symbayes.check.numerals import decimals_in
-from symbayes.check.vocabulary import AnswerReader, UnknownWordError, Vocabulary
-from symbayes.check.wrappers import unwrapped, with_range_apart
+from symbayes.check.reading.laws import is_law_name, law_in
+from symbayes.check.reading.numerals import decimals_in
+from symbayes.check.reading.vocabulary import AnswerReader, Vocabulary
+from symbayes.check.reading.wrappers import unwrapped, with_range_apart
 from symbayes.core import limits
-from symbayes.core.errors import NotationError
 from symbayes.core.labels import Label
 from symbayes.core.numbers import stack
 from symbayes.distributions.equality import closed
 from symbayes.notation import respelling
 from symbayes.notation.display import Braced, Keyed, Listing, equation
 from symbayes.notation.lexer import Token
-from symbayes.notation.reader import name_key
+from symbayes.notation.reader import UnknownWordError, name_key
 from symbayes.notation.readings import Reading
 from symbayes.notation.tree import (
     Accumulation,
@@ -214,10 +213,8 @@ class _Claims:
                 before = chain.relations[:index]
                 signs = {"is_proportional": "∝" in before, "is_approximate": "≈" in before}
                 claims += [replace(claim, **signs) for claim in self.claims(member)]
-            except NotationError as error:
-                if index or not (
-                    isinstance(error, UnknownWordError) or error.cause.startswith("unknown func")
-                ):
+            except UnknownWordError:
+                if index:
                     raise
         if names and (call := as_call(names[0])) and call[1].items and isinstance(call[1].items[0], Name):
             self.variable = name_key(call[1].items[0].text)

@@ -20,7 +20,7 @@ from symbayes.notation import functions, respelling
 from symbayes.notation.alphabet import GREEK
 from symbayes.notation.lexer import Token
 from symbayes.notation.names import split_name
-from symbayes.notation.reader import Form, name_key
+from symbayes.notation.reader import Form, UnknownWordError, name_key
 from symbayes.notation.readings import Reading
 from symbayes.notation.tree import (
     Accumulation,
@@ -59,10 +59,6 @@ SPECIAL_FUNCTIONS: dict[str, tuple[Callable[..., Any], int, float]] = {
 _AMBIGUOUS = {"gamma", "Gamma", "Phi", "psi", "zeta"}
 _SLOPE = re.compile(r"\\frac\{(?:d|\\mathrm\{d\})\}\{(?:d|\\mathrm\{d\}) ?(\\?\w+)\}")
 _KEYWORDS = {"otherwise", "else", "True", "EulerGamma", "integral", "integrate", "sum", "root", "piecewise"}
-
-
-class UnknownWordError(NotationError):
-    """A word that is no symbol and no function. It may still name the quantity, as in `mean = 5/7`."""
 
 
 @dataclass(frozen=True)

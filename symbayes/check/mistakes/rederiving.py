@@ -9,11 +9,10 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.tidy import tidy
-from symbayes.check import variations
-from symbayes.check.claims import Table
 from symbayes.check.keys import Key, as_value
-from symbayes.check.mistakes import Mistake
-from symbayes.check.variations import Change
+from symbayes.check.mistakes import Mistake, variations
+from symbayes.check.mistakes.variations import Change
+from symbayes.check.reading.claims import Table
 from symbayes.core.limits import time_limit
 from symbayes.derive import queries
 from symbayes.derive.draws import NextDraw
