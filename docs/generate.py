@@ -98,7 +98,7 @@ def conjugate_table() -> str:
     rows = [INTRODUCTION]
     for likelihood, priors, data in PAIRS:
         posterior, questions = pair_problem(likelihood, priors, data)
-        results = "<br>".join(f"${latex(posterior.ask(question).query.result)}$" for question in questions)
+        results = "<br>".join(f"${latex(posterior.ask(question).source.result)}$" for question in questions)
         seen = "a sample" if data == SAMPLE else f"`{data}`".replace("'", "")
         rows.append(
             f"| `{likelihood}` | {'<br>'.join(f'`{prior}`' for prior in priors)} | {seen} | {results} |"

@@ -1,6 +1,7 @@
 """Kinds of question beyond the textbook cases, against values worked by hand or by mpmath."""
 
 import threading
+from dataclasses import replace
 
 import mpmath as mp
 import pytest
@@ -165,7 +166,7 @@ def test_recomputation_agrees_and_can_disagree(question):
     found = ask(COIN, question)
     assert recompute(found).agrees
     other = ask((COIN[0], {"x": [1, 0, 1, 1, 0]}), question)
-    found.query = found.query._replace(result=other.result)
+    found.source = replace(found.source, result=other.result)
     assert recompute(found).agrees is False
 
 

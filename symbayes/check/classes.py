@@ -71,10 +71,10 @@ def _same_zeros(expected: Boundary, function: Any, scalars: Scalars) -> Finding:
 @lru_cache(maxsize=64)
 def common_terms(key: Key) -> tuple[Any, ...]:
     """For a discriminant, the terms of log prior + log density that every class has."""
-    if key.query is None or key.query.kind != "discriminant":
+    if key.source is None or key.source.kind != "discriminant":
         return ()
-    c, label, features, *losses = key.query.arguments
-    choice = choice_in(key.query.state, c, features, losses[0] if losses else None)
+    c, label, features, *losses = key.source.bound
+    choice = choice_in(key.source.state, c, features, losses[0] if losses else None)
     if not choice.weights:
         return ()
     terms = [_terms(choice, k) for k in range(len(choice.labels))]

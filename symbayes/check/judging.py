@@ -15,7 +15,6 @@ from symbayes.check.reading.claims import Claim, Statement, Table
 from symbayes.check.reading.vocabulary import key_of
 from symbayes.core.errors import SymbayesError
 from symbayes.core.labels import Label
-from symbayes.derive import queries
 from symbayes.derive.classes.boundary import Boundary
 from symbayes.distributions.base import Distribution
 from symbayes.distributions.compound import Mixture
@@ -55,7 +54,7 @@ class Judge:
         return self.formula(expected, given)
 
     def formula(self, expected: Any, given: Any) -> Finding:
-        may_be_a_kernel = self.key.source is None or self.key.source.question is queries.density
+        may_be_a_kernel = self.key.source is None or self.key.source.kind == "density"
         if (
             (self.claim.is_proportional or self.key.is_proportional)
             and expected.free_symbols

@@ -18,7 +18,6 @@ from symbayes.check.reading.wrappers import unwrapped
 from symbayes.core.errors import Place, SymbayesError, located
 from symbayes.core.labels import Label
 from symbayes.core.numbers import exact, from_decimal
-from symbayes.derive.answers import Query
 from symbayes.derive.classes.boundary import Boundary
 from symbayes.derive.draws import NextDraw
 from symbayes.derive.source import Source
@@ -48,7 +47,6 @@ class Key:
     is_proportional: bool = False
     variable: str | None = None  # that a density or a kernel is a function of
     assumed_positive: tuple[Any, ...] = ()
-    query: Query | None = None
 
     @cached_property
     def symbols(self) -> set[Any]:
@@ -177,7 +175,7 @@ def _as_rule(cases: Any) -> Table | None:
 @lru_cache(maxsize=64)
 def _from_derivation(derivation: Derivation) -> Key:
     value, source = as_value(derivation.result), derivation.source
-    if source is None:
+    if not isinstance(source, Source):
         return Key(value, facts=derivation.conditions)
     posterior = source.posterior
     facts: list[Any] = [*posterior.facts, *derivation.conditions]
@@ -196,9 +194,7 @@ def _from_derivation(derivation: Derivation) -> Key:
     asked = asked.args[0] if isinstance(asked, NextDraw) else asked
     name = key_of(asked.name) if isinstance(asked, sp.Symbol) else None
     usable = [f for f in facts if not isinstance(f, Inequality) or not f.expr.has(sp.Indexed)]
-    return Key(
-        value, source, tuple(usable), posterior.model.conventions, variable=name, query=derivation.query
-    )
+    return Key(value, source, tuple(usable), posterior.model.conventions, variable=name)
 
 
 @lru_cache(maxsize=256)

@@ -63,6 +63,10 @@ class DivergenceError(SymbayesError):
     """A sum or an integral that is known to be infinite."""
 
 
+class ImproperError(DivergenceError):
+    """A prior or a posterior whose total is infinite, so that no question about it has an answer."""
+
+
 class IntractableError(SymbayesError):
     """A sound question that symbayes cannot answer with certainty."""
 

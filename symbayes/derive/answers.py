@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec
 
-from symbayes.algebra.signs import Inequality, known_facts, recording, require
+from symbayes.algebra.signs import known_facts, recording, require
 from symbayes.core.errors import SymbayesError
+from symbayes.derive.source import Query
 from symbayes.derive.state import State
 from symbayes.notation.display import applied
 from symbayes.working.derivation import Derivation
@@ -22,16 +23,6 @@ class Answer(NamedTuple):
     provided: Iterable[Any] = ()  # conditions on what the result is a function of
 
 
-class Query(NamedTuple):
-    """`kind` names the function that answered. `result` is in the state's own symbols."""
-
-    kind: str
-    state: State
-    arguments: tuple[Any, ...]
-    result: Any
-    facts: tuple[Inequality, ...]
-
-
 def derivation(
     answer: Callable[Concatenate[State, P], Answer],
 ) -> Callable[Concatenate[State, P], Derivation]:
@@ -46,7 +37,7 @@ def derivation(
                 title, result, working, uses, provided = answer(state, *args, **options)
                 relations = dict.fromkeys([*(condition.relation() for condition in conditions), *provided])
                 found = Derivation(title, result, working, relations, uses)
-            found.query = Query(answer.__name__, state, (*args, *options.values()), result, known_facts())
+            found.source = Query(answer.__name__, state, (*args, *options.values()), result, known_facts())
             state.cache[key] = found, conditions
         found, conditions = state.cache[key]
         for condition in conditions:

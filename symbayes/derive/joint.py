@@ -8,7 +8,7 @@ import sympy as sp
 
 from symbayes.algebra.signs import assuming
 from symbayes.algebra.terms import KINKS, Term, between, multiply
-from symbayes.core.errors import DivergenceError, IntractableError, SymbayesError
+from symbayes.core.errors import DivergenceError, ImproperError, IntractableError, SymbayesError
 from symbayes.core.numbers import from_flint
 from symbayes.derive import tables
 from symbayes.derive.factors import Case, Factor, factors_of, impossible, of_event
@@ -103,7 +103,7 @@ def improper(state: State, factors: list[Factor], error: SymbayesError) -> Symba
     variables = [factor.variable for factor in factors if factor.variable]
     culprit = next((variable for variable in variables if any(map(is_improper, variable.laws))), None)
     what = "posterior" if any(variable.symbol in state.data for variable in variables) else "prior"
-    return DivergenceError(f"the {what} is improper: {error.cause}", culprit and culprit.place)
+    return ImproperError(f"the {what} is improper: {error.cause}", culprit and culprit.place)
 
 
 def zero_probability(state: State, factors: list[Factor]) -> SymbayesError:

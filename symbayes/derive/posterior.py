@@ -61,7 +61,8 @@ class Posterior:
         with limits.time_limit():
             reader = QuestionReader(self, losses or {}, sequentially)
             found = reader.question(parse(question.strip().rstrip("?")))
-        return found.with_source(replace(found.source or Source(self), text=question, losses=losses or {}))
+        source = found.source or Source.of(found, self, lambda other: other.ask(question, losses))
+        return found.with_source(replace(source, text=question))
 
     def prior(self) -> "Posterior":
         """The same model before the data. Constants and covariates keep their values."""
@@ -255,7 +256,9 @@ class Posterior:
                             f"{variable.name} takes labels, not numbers; ask for a probability or its mode"
                         )
             found = self._exported(question(state, *bound), arguments)
-            return found.with_source(Source(self, question, arguments))
+            return found.with_source(
+                Source.of(found, self, lambda other: other._answer(question, *arguments), arguments)
+            )
 
     def _with_loss(
         self, question: Callable[..., Derivation], theta: Any, loss: Any, action: Any

@@ -10,7 +10,7 @@ from symbayes.algebra.signs import Inequality, assuming, at_least, holds, varies
 from symbayes.algebra.special import bound, hold
 from symbayes.algebra.terms import Term, between
 from symbayes.algebra.tidy import neat
-from symbayes.core.errors import DivergenceError, SymbayesError
+from symbayes.core.errors import DivergenceError, ImproperError, SymbayesError
 from symbayes.core.numbers import exact
 from symbayes.distributions import conventions
 from symbayes.distributions.elimination import eliminate, value_of
@@ -96,7 +96,7 @@ class Density(Univariate):
 
     def terms(self, x: Any) -> list[Term]:
         if self.total == sp.oo:
-            raise DivergenceError(f"{pretty(self)} is improper: its total is infinite")
+            raise ImproperError(f"{pretty(self)} is improper: its total is infinite")
         return [Term((1 / self.total,)).times(term) for term in self.raw_terms(x)]
 
     def density(self, x: Any) -> Any:

@@ -21,8 +21,7 @@ class Derivation:
     derivations that this one builds on.
     """
 
-    query: Any = None  # what was asked, in the terms of whatever derived this, so that it can be asked again
-    source: Any = None  # what was asked of which model, from which `check` re-derives mistakes
+    source: Any = None  # what was asked of which model, so that it can be recomputed or asked again
 
     def __init__(
         self,

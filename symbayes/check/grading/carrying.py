@@ -10,7 +10,6 @@ from symbayes.check.keys import Key, as_value, symbols_of
 from symbayes.check.mistakes import variations
 from symbayes.check.mistakes.rederiving import sufficient_law, tried
 from symbayes.check.reading.claims import Table
-from symbayes.derive import queries
 from symbayes.derive.source import Source
 from symbayes.derive.statements import name_of
 from symbayes.derive.variables import Variable
@@ -28,13 +27,13 @@ def following(later: Key, earlier: Key, wrong: Any) -> Key | None:
     ):
         return None
     value = tried(partial(_consequence, later, later.source, earlier, earlier.source, wrong))
-    return None if value is None else replace(later, value=as_value(value), query=None)
+    return None if value is None else replace(later, value=as_value(value))
 
 
 def _consequence(later: Key, source: Source, earlier: Key, before: Source, wrong: Any) -> Any | None:
     state = source.posterior.state
-    if before.question is queries.evidence:
-        is_posterior = source.question is queries.probability and _variable_asked(source) is not None
+    if before.kind == "evidence":
+        is_posterior = source.kind == "probability" and _variable_asked(source) is not None
         return (
             later.value * earlier.value / wrong if is_posterior and _is_number(wrong) and wrong != 0 else None
         )
@@ -44,7 +43,7 @@ def _consequence(later: Key, source: Source, earlier: Key, before: Source, wrong
         return None
     law = (
         _from_one_probability(right, before, wrong)
-        if before.question is queries.probability
+        if before.kind == "probability"
         else _as_law(earlier, wrong)
     )
     return law and source.again(variations.believing(state, variable, law))

@@ -14,7 +14,6 @@ from symbayes.check.mistakes import Mistake, variations
 from symbayes.check.mistakes.variations import Change
 from symbayes.check.reading.claims import Table
 from symbayes.core.limits import time_limit
-from symbayes.derive import queries
 from symbayes.derive.draws import NextDraw
 from symbayes.derive.source import Source
 from symbayes.derive.state import State
@@ -113,10 +112,10 @@ class _ModelSlips(_Slips):
         super().__init__(right)
         self.source, self.posterior, self.state = source, source.posterior, source.posterior.state
         self.subject = source.arguments[0] if source.arguments else None
-        self.is_probability = source.question is queries.probability
+        self.is_probability = source.kind == "probability"
         self.is_law = isinstance(right, Distribution)
-        self.is_variance = source.question is queries.variance and not right.is_Matrix
-        self.is_mean = source.question is queries.expectation or (
+        self.is_variance = source.kind == "variance" and not right.is_Matrix
+        self.is_mean = source.kind == "expectation" or (
             source.text.startswith("estimate") and "squared" in source.text
         )
         self.is_numerical = (
@@ -231,7 +230,7 @@ class _ModelSlips(_Slips):
             yield lambda: self.posterior.mode(self.subject).result
 
     def mean_for_mode(self) -> Attempts:
-        if self.source.question is queries.mode or "zero_one" in self.source.text:
+        if self.source.kind == "mode" or "zero_one" in self.source.text:
             yield lambda: self.posterior.mean(self.subject).result
 
     def maximum_likelihood(self) -> Attempts:
@@ -278,7 +277,7 @@ class _ModelSlips(_Slips):
             yield lambda: 1 / self.right
 
     def coefficient_dropped(self) -> Attempts:
-        if self.source.question is queries.evidence:
+        if self.source.kind == "evidence":
             yield lambda: self.right / variations.orderings(self.state)
 
     def miscounted(self, counts: Callable[[Any, Any], tuple[Any, Any]]) -> Attempts:

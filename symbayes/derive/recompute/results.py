@@ -260,15 +260,15 @@ _KINDS: dict[str, Callable[..., Iterator[Comparison]]] = {
 
 def recompute(derivation: Derivation) -> Agreement:
     """Symbolic constants get trial values. A formula in several results is checked by its parts."""
-    query = derivation.query
-    if query is None and derivation.uses:
+    query = derivation.source
+    if (query is None or query.kind == "formula") and derivation.uses:
         parts = [recompute(part) for part in derivation.uses]
         return min(parts, key=lambda part: ({False: 0, None: 1, True: 2}[part.agrees], part.digits))
     if query is None or query.kind not in _KINDS:
         return Agreement(None, reason="this kind of result has no numerical check")
     try:
         brute = _Brute(query.state, _constants(query, derivation.conditions))
-        comparisons = list(_KINDS[query.kind](brute, query.result, *query.arguments))
+        comparisons = list(_KINDS[query.kind](brute, query.result, *query.bound))
     except SymbayesError as error:
         return Agreement(None, reason=error.cause)
     at = tuple(
@@ -294,10 +294,10 @@ def _judged(comparisons: list[Comparison]) -> Agreement:
 
 def _constants(query: Any, conditions: tuple[Any, ...]) -> dict[Any, Any]:
     state: State = query.state
-    parts = [part for part in (query.result, *query.arguments) if hasattr(part, "free_symbols")]
+    parts = [part for part in (query.result, *query.bound) if hasattr(part, "free_symbols")]
     formulas = [
         *parts,
-        *(loss.formula.xreplace({loss.action: 0}) for loss in query.arguments if hasattr(loss, "action")),
+        *(loss.formula.xreplace({loss.action: 0}) for loss in query.bound if hasattr(loss, "action")),
     ]
     symbols = set().union(
         *(part.free_symbols for part in formulas), *(part.symbols for part in Grid(state, parts, {}).parts)
