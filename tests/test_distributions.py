@@ -1,8 +1,11 @@
 """One conformance suite for every family, against SciPy and against quadrature of the density."""
 
+import contextlib
+import functools
 import itertools
 import pickle
 
+import mpmath
 import numpy as np
 import pytest
 import sympy as sp
@@ -13,6 +16,7 @@ from sympy import Rational as R
 import symbayes as sb
 from symbayes.distributions import families
 from symbayes.distributions.naming import name
+from symbayes.distributions.univariate import Univariate
 
 x, n = sp.Symbol("x"), sp.Symbol("n")
 COVARIANCE = [[2, 0.5], [0.5, 1]]
@@ -45,6 +49,18 @@ UNIVARIATE = [
     (sb.Uniform(-1, 3), stats.uniform(-1, 4)),
     (sb.VonMises(0, 2), stats.vonmises(2)),
     (sb.Weibull(2.5, 3), stats.weibull_min(2.5, scale=3)),
+    (sb.ChiSquared(5), stats.chi2(5)),
+    (sb.ScaledInverseChiSquared(9, 2), stats.invgamma(4.5, scale=9)),
+    (sb.FisherF(5, 14), stats.f(5, 14)),
+    (sb.HalfNormal(2), stats.halfnorm(scale=2)),
+    (sb.Rayleigh(3), stats.rayleigh(scale=3)),
+    (sb.Logistic(1, 2), stats.logistic(1, 2)),
+    (sb.Gumbel(1, 2), stats.gumbel_r(1, 2)),
+    (sb.InverseGaussian(2, 5), stats.invgauss(2 / 5, scale=5)),
+    (sb.LogUniform(1, 20), stats.loguniform(1, 20)),
+    (sb.Triangular(1, 2, 5), stats.triang(0.25, 1, 4)),
+    (sb.Triangular(1, 5, 5), stats.triang(1, 1, 4)),
+    (sb.Zipf(6), stats.zipf(6)),
     (sb.Truncated(sb.Normal(0, 4), -1, 3), stats.truncnorm(-0.5, 1.5, scale=2)),
     (sb.Shifted(sb.Beta(2, 3), 1, 4), stats.beta(2, 3, 1, 4)),
     (sb.Shifted(sb.Poisson(2.5), 3), stats.poisson(2.5, loc=3)),
@@ -72,24 +88,50 @@ def height(peer):
     return peer.pmf if hasattr(peer.dist, "pmf") else peer.pdf
 
 
+@functools.cache
+def density_of(law):
+    u = sp.Symbol("u", real=True)
+    formula = law.density(u).replace(lambda part: part.is_number, lambda part: part.evalf(20))
+    function = sp.lambdify(u, formula, "mpmath")
+    return lambda t: float(function(mpmath.mpf(t)))
+
+
 def total(law, peer, weight):
     """Of our own density, by SciPy's quadrature or by adding up."""
-    u = sp.Symbol("u", real=True)
     low, high = map(float, law.support())
     if law.discrete:
         return sum(weight(k) * float(law.pmf(k)) for k in range(int(low), int(min(high, low + 150)) + 1))
-    density = sp.lambdify(
-        u, law.density(u).replace(lambda part: part.is_number, lambda part: part.evalf(20)), "mpmath"
-    )
     cuts = [low, *peer.ppf([0.01, 0.5, 0.75, 0.99]), high]
     return sum(
-        integrate.quad(lambda t: weight(t) * float(density(t)), a, b)[0] for a, b in itertools.pairwise(cuts)
+        integrate.quad(lambda t: weight(t) * density_of(law)(t), a, b)[0] for a, b in itertools.pairwise(cuts)
     )
 
 
-def test_every_family_is_covered():
-    covered = {type(row[0]).__name__ for row in UNIVARIATE + MULTIVARIATE}
-    assert set(families.__all__) <= covered
+def a_member(family):
+    """With the first simple parameters that the family accepts."""
+    for values in itertools.permutations([5, 7, 9, R(2, 5), 2], len(family.parameters)):
+        with contextlib.suppress(sb.SymbayesError):
+            return family(*values)
+    raise AssertionError(f"no simple parameters suit {family.title()}")
+
+
+@pytest.mark.parametrize("title", [t for t in families.__all__ if issubclass(getattr(sb, t), Univariate)])
+def test_every_family_agrees_with_its_own_density(title):
+    """A new family is tested here with no further entry."""
+    law = a_member(getattr(sb, title))
+    cut = law.quantile(0.6) if law.discrete else R(str(round(float(law.quantile(0.6)), 3)))
+    low, high = map(float, law.support())
+
+    def mass(weight, end):
+        if law.discrete:
+            return sum(weight(k) * float(law.pmf(k)) for k in range(int(low), int(min(end, 150)) + 1))
+        return integrate.quad(lambda t: weight(t) * density_of(law)(t), low, end)[0]
+
+    assert mass(lambda _: 1, high) == approx(1, rel=1e-5)
+    assert float(law.cdf(cut)) == approx(mass(lambda _: 1, float(cut)), rel=1e-6)
+    assert float(law.cdf(cut)) >= 0.6 if law.discrete else float(law.cdf(cut)) == approx(0.6, abs=0.01)
+    with contextlib.suppress(sb.DivergenceError):
+        assert float(law.mean()) == approx(mass(lambda t: t, high), rel=1e-3)
 
 
 @each_univariate

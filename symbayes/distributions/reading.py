@@ -41,7 +41,6 @@ class LawReader(Reader):
             "Mixture": self._mixture,
             "Truncated": self._truncated,
             "Jeffreys": self._jeffreys,
-            "ChiSquared": self._chi_squared,
         }
 
     def law(self, node: Node) -> Any:
@@ -141,9 +140,3 @@ class LawReader(Reader):
         if group.items:
             raise group.span.error("Jeffreys() takes no arguments")
         return Jeffreys()
-
-    def _chi_squared(self, group: Group) -> Any:
-        positional, named = self.arguments(group)
-        if len(nodes := [*positional, *named.values()]) != 1:
-            raise group.span.error("write ChiSquared(df)")
-        return families.Gamma(self.scalar(nodes[0]) / 2, sp.S.Half)

@@ -10,7 +10,7 @@ from symbayes.algebra.polynomials import ZERO, linear
 from symbayes.algebra.roots import Root, rising_root
 from symbayes.algebra.signs import assuming, at_least, decide, holds, positive, require, sign
 from symbayes.algebra.special import Bound
-from symbayes.algebra.terms import inside
+from symbayes.algebra.terms import KINKS, inside
 from symbayes.algebra.tidy import neat, tidy
 from symbayes.core.errors import IntractableError, SymbayesError
 from symbayes.core.limits import check_time
@@ -103,11 +103,8 @@ def quantile(law: Any, q: Any) -> Any:
         if holds(at_least(law.cdf(edges[0]), q)):
             return edges[0]
     else:
-        edges = (
-            list(law.support())
-            if law.parameters
-            else edges_of((shape.low, shape.high) for shape in law.shapes())
-        )
+        is_one_piece = law.parameters and not law.density(law.variable()).has(*KINKS)
+        edges = list(law.support()) if is_one_piece else edges_of((s.low, s.high) for s in law.shapes())
     for low, high in pairwise(edges):
         reached = True if high == edges[-1] else decide(at_least(law.cdf(high), q))
         if reached is None:

@@ -279,6 +279,18 @@ class Univariate(Distribution):
         )
 
 
+class SpecialCase(Univariate):
+    """A name for some members of another family. Its parameters are checked, and the result is that member."""
+
+    __slots__ = ()
+
+    def __new__(cls, *positional: Any, **named: Any) -> Any:
+        return super().__new__(cls, *positional, **named).general()
+
+    def general(self) -> Univariate:
+        raise NotImplementedError
+
+
 class Discrete(Univariate):
     """A distribution on whole numbers."""
 

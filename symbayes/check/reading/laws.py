@@ -30,7 +30,7 @@ _SHORT_NAMES = {
 _FAMILIES = [getattr(families, title) for title in families.__all__]
 _TITLES = {
     **{name.casefold(): name for f in _FAMILIES for name in (f.__name__, *f.nicknames) if len(name) > 1},
-    **{name.casefold(): name for name in ("Categorical", "Cat", "Mixture", "Truncated", "ChiSquared")},
+    **{name.casefold(): name for name in ("Categorical", "Cat", "Mixture", "Truncated")},
     **{name: name for name in ("density", "mass")},
     **_SHORT_NAMES,
 }

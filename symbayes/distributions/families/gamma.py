@@ -25,7 +25,7 @@ class Gamma(Univariate):
     alpha = Parameter("shape", POSITIVE, ("alpha", "a", "k"))
     beta = Parameter("rate", POSITIVE, ("beta", "b", "lambda"), {"scale": reciprocal("theta")})
     topic = "gamma"
-    nicknames = ("Ga", "Gam")
+    nicknames = ("Ga", "Gam", "Erlang")
 
     def density(self, x: Any) -> Any:
         alpha, beta = self.args
