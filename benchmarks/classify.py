@@ -1,4 +1,4 @@
-"""Time `symbayes classify` and `sb.LDA` beside pandas and scikit-learn: python benchmarks/classify.py
+"""Time `symbayes classify`, `sb.LDA` and `sb.QDA` beside pandas and scikit-learn: python benchmarks/classify.py
 
 Each pair runs in turn on the same seeded data, and the best time of each is reported. It needs a Unix.
 """
@@ -18,8 +18,9 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticD
 
 import symbayes as sb
 
-# rows, columns and decimal places; None leaves all 17 digits
-SIZES = [(150, 10, 6), (100_000, 10, 6), (1_000_000, 10, 6), (100_000, 64, None)]
+# rows, columns, classes and decimal places; None leaves all 17 digits
+COMMANDS = [(150, 10, 3, 6), (100_000, 10, 3, 6), (1_000_000, 10, 3, 6), (100_000, 64, 3, None)]
+FITS = [*COMMANDS[1:], (100_000, 2, 2, 1), (100_000, 5, 5, 0), (100_000, 30, 2, 4), (100_000, 30, 10, 2)]
 PEERS = {"LDA": LinearDiscriminantAnalysis, "QDA": QuadraticDiscriminantAnalysis}
 OURS = "from symbayes.cli import main; main()"
 # It leaves out the working and the leave-one-out accuracy, which the command also gives.
@@ -35,11 +36,20 @@ print(confusion_matrix(y, LinearDiscriminantAnalysis().fit(X, y).predict(X)))
 """
 
 
-def sample(rows, columns, places):
+def sample(rows, columns, classes, places):
+    """Classes that overlap, in correlated columns; and a description."""
     draw = np.random.default_rng(0)
-    y = draw.integers(0, 3, rows)
-    X = draw.normal(size=(rows, columns)) @ draw.normal(size=(columns, columns)) + 10 + y[:, None]
-    return X if places is None else X.round(places), y
+    y = draw.integers(0, classes, rows)
+    white = draw.normal(size=(rows, columns)) + draw.normal(size=(classes, columns))[y] / columns**0.5
+    X = white @ draw.normal(size=(columns, columns)) * 3 + 10
+    size = (
+        f"{rows:,} × {columns}, {classes} classes, {'17 digits' if places is None else f'{places} decimals'}"
+    )
+    return X if places is None else X.round(places), y, size
+
+
+def named(X, y):
+    return pd.DataFrame(X).add_prefix("x"), "class " + pd.Series(y).astype(str)
 
 
 def side_by_side(ours, theirs, repeats):
@@ -66,22 +76,23 @@ def megabytes(*words):
     return peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def measure(rows, columns, places, repeats, folder):
-    X, y = sample(rows, columns, places)
-    size, path = (
-        f"{rows:,} × {columns}, {f'{places} decimals' if places else '17 digits'}",
-        Path(folder, "t.csv"),
-    )
-    pd.DataFrame(X).add_prefix("x").assign(kind=np.array(["one", "two", "three"])[y]).to_csv(
-        path, index=False
-    )
+def time_command(X, y, size, repeats, path):
+    frame, labels = named(X, y)
+    frame.assign(kind=labels).to_csv(path, index=False)
     command = [OURS, "classify", path, "--label", "kind"]
     memory = megabytes(*command)
     times = side_by_side(lambda: python(*command), lambda: python(SCRIPT, path), repeats)
     print(f"| command, {memory:.0f} MB | {size} | {times} |", flush=True)
-    for name, peer in PEERS.items() if rows >= 100_000 else ():
-        tasks = (lambda kind=kind: kind().fit(X, y).predict(X) for kind in (getattr(sb, name), peer))
-        print(f"| {name} fit and predict | {size} | {side_by_side(*tasks, repeats)} |", flush=True)
+
+
+def time_fits(X, y, size, repeats):
+    def task(kind, method, X, y):
+        return lambda: getattr(kind().fit(X, y), method)(X)
+
+    for form, method, data in [("array", "predict", (X, y)), ("frame", "predict_proba", named(X, y))]:
+        for name, peer in PEERS.items():
+            times = side_by_side(task(getattr(sb, name), method, *data), task(peer, method, *data), repeats)
+            print(f"| {name} fit and {method}, {form} | {size} | {times} |", flush=True)
 
 
 if __name__ == "__main__":
@@ -91,5 +102,7 @@ if __name__ == "__main__":
     compileall.compile_dir(Path(sb.__file__).parent, quiet=1)  # as installing does
     print(f"{os.cpu_count()} cores\n\n| Task | Data | symbayes | Peer | Ratio |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        for size in SIZES:
-            measure(*size, repeats, folder)
+        for shape in COMMANDS:
+            time_command(*sample(*shape), repeats, Path(folder, "table.csv"))
+    for shape in FITS:
+        time_fits(*sample(*shape), repeats)

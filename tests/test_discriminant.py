@@ -16,6 +16,7 @@ from sklearn import datasets, discriminant_analysis, model_selection, pipeline, 
 from symbayes.core.errors import SymbayesError
 from symbayes.discriminant.estimators import LDA, PCA, QDA, TieWarning
 from symbayes.discriminant.floats import printed_decimals
+from symbayes.discriminant.rows import as_rows
 
 with open(Path(__file__).parents[1] / "derivations/classes/iris.csv", encoding="utf-8") as file:
     _, *TABLE = csv.reader(file)
@@ -122,7 +123,8 @@ def test_floats_are_the_decimals_that_they_print_as():
         *2.0 ** np.arange(-20, 60),
         *np.nextafter(10.0 ** np.arange(16), 0),
     ]
-    for column in (np.append(values, edges), values.astype(np.float32), draw.normal(size=500).round(6)):
+    halves = np.arange(0x7C00, dtype=np.uint16).view(np.float16)  # every finite one
+    for column in (np.append(values, edges), values.astype(np.float32), halves, values[:500].round(6)):
         assert [Fraction(str(v)) for v in printed_decimals(column).rationals()] == [
             Fraction(str(v)) for v in column
         ]
@@ -290,19 +292,50 @@ def test_a_model_that_is_not_fitted_says_so():
     assert not hasattr(QDA(), "classes_")
 
 
-@pytest.mark.parametrize("seed", range(8))
+def awkward(seed, rows=40):
+    """Nearly dependent columns, far from 0, in units of all sizes."""
+    draw, y = np.random.default_rng(seed), np.arange(rows) % 3
+    mixing = draw.normal(size=(4, 4)) * 10.0 ** draw.integers(-4, 2, (4, 1))
+    white = draw.normal(size=(rows, 4)) + draw.normal(size=(3, 4))[y] * 10.0 ** draw.integers(-1, 3)
+    return (white @ mixing + 10.0 ** draw.integers(0, 6)) * 10.0 ** draw.integers(-9, 9, 4), y
+
+
+@pytest.mark.parametrize("seed", range(24))
 def test_the_error_bounds_hold_on_awkward_data(seed):
-    draw = np.random.default_rng(seed)
-    mixing = draw.normal(size=(4, 4)) * 10.0 ** draw.integers(-6, 3, (4, 1))
-    X = (draw.normal(size=(40, 4)) @ mixing + 10.0 ** draw.integers(0, 7)) * 10.0 ** draw.integers(-9, 9, 4)
-    model = [LDA, QDA][seed % 2]().fit(X, np.arange(40) % 3)
-    rows, fit = model.rows_, model.fit_
-    distances, errors = model.screen_.distances(rows.floats)
-    scores, margins = model.screen_.scores(rows.floats)
-    for i in range(len(X)):
-        exact = fit.scores(rows.exact(i))
+    X, y = awkward(seed, 40 if seed % 4 < 2 else 3000)
+    model = [LDA, QDA][seed % 2]().fit(X, y)
+    rows, screen = as_rows(np.vstack([X[:20], X[:5] * 1000])), model.screen_
+    distances, costs = screen.distances(rows.floats), screen.costs(rows.floats)
+    for i in range(len(rows)):
+        scores = model.fit_.scores(rows.exact(i))
         for k in range(3):
-            assert (
-                abs(Fraction(str(fit.distance(rows.exact(i), k))) - Fraction(distances[k, i])) <= errors[k, i]
-            )
-            assert abs(float(exact[k] - exact[0]) - (scores[k, i] - scores[0, i])) <= margins[[0, k], i].sum()
+            distance = Fraction(str(model.fit_.distance(rows.exact(i), k)))
+            assert abs(distance - Fraction(distances[k, i])) <= screen.error(distances[k, i])
+            gap = float(2 * (scores[0] - scores[k])) - (costs[k, i] - costs[0, i])
+            assert abs(gap) <= screen.error(costs[[0, k], i]).sum()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_leave_one_out_is_a_refit_on_awkward_data(seed):
+    (X, y), kind = awkward(seed, 24), [LDA, QDA][seed % 2]
+    refits = [kind().fit(np.delete(X, i, 0), np.delete(y, i)).decide(X[[i]])[0] for i in range(len(X))]
+    found = kind().fit(X, y).leave_one_out().verdicts
+    assert [found[i] for i in range(len(X))] == refits
+
+
+@pytest.mark.parametrize("kind", [LDA, QDA])
+def test_exact_values_wait_until_they_are_read_and_ignore_later_changes(kind):
+    X = IRIS.copy()
+    model = kind().fit(X, SPECIES)
+    X[:] = 0
+    assert (model.predict_proba(IRIS).argmax(axis=1) == np.arange(150) // 50).sum() == 147
+    assert "fit" not in vars(model.screen_)
+    assert model.means_[0, 0] == sp.Rational(5006, 1000)
+
+
+@pytest.mark.parametrize("kind", [str, np.int8, float])
+def test_a_rare_class_among_many_rows(kind):
+    y = np.arange(5000) % 2 * 2
+    y[[1, 7]] = 1
+    model = LDA().fit((y * 100 + np.arange(5000) % 7)[:, None], y.astype(kind))
+    assert model.predict([[0], [100], [200]]).tolist() == np.arange(3).astype(kind).tolist()

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import sympy as sp
 
+from symbayes.core import limits
 from symbayes.core.errors import SymbayesError, suggest
 from symbayes.core.numbers import from_flint
 from symbayes.derive.classes import theory
@@ -19,9 +20,11 @@ from symbayes.derive.classes.rule import Rule
 from symbayes.discriminant import projection, verdicts, working
 from symbayes.discriminant.confusion import Confusion
 from symbayes.discriminant.fit import Fit, Method, check_classes, read_priors
+from symbayes.discriminant.labels import Labels
+from symbayes.discriminant.leaving_out import leave_one_out
 from symbayes.discriminant.moments import moments_of, within
 from symbayes.discriminant.projection import Projection
-from symbayes.discriminant.rows import Labels, Rows, as_rows
+from symbayes.discriminant.rows import Rows, as_rows
 from symbayes.discriminant.screen import Screen
 from symbayes.working.derivation import Derivation
 from symbayes.working.steps import Step
@@ -95,6 +98,12 @@ class Estimator:
         return as_rows(X, keep=False).like(self.rows_)
 
 
+def _to_fit(X: Any) -> Rows:
+    rows = as_rows(X)
+    limits.at_most(len(rows.names), limits.FEATURES, "there are more than {} features")
+    return rows
+
+
 def _rebuilt(kind: Any, options: dict[str, Any], data: Any, present: dict[str, Any]) -> Any:
     model = kind(**options)
     return (model.fit(*data) if data else model).set_params(**present)
@@ -135,21 +144,20 @@ class Classifier(Estimator):
     is_pooled: ClassVar[bool]
     priors: Any
     estimator: str
-    fit_: Fit
+    screen_: Screen
     labels_: Labels
 
     def fit(self, X: Any, y: Any) -> Self:
-        rows = as_rows(X)
+        rows = _to_fit(X)
         labels = Labels.of(y, len(rows))
         classes = labels.classes.tolist()
         check_classes(classes)
         method = Method(self.is_pooled, self.estimator, read_priors(self.priors, classes))
-        fit = Fit(method, classes, rows.names, moments_of(rows, labels.members))
-        return self._fitted_to(rows, labels, fit_=fit, labels_=labels)
+        return self._fitted_to(rows, labels, screen_=Screen(method, rows, labels), labels_=labels)
 
-    @cached_property
-    def screen_(self) -> Screen:
-        return Screen(self.fit_)
+    @property
+    def fit_(self) -> Fit:
+        return self.screen_.fit
 
     @cached_property
     def rule_(self) -> Rule:
@@ -190,11 +198,11 @@ class Classifier(Estimator):
 
     def decide(self, X: Any) -> list[tuple[Any, ...]]:
         """For each row its class, or all the classes that tie exactly."""
-        found, labels = verdicts.decide(self.screen_, self._read(X)), self.fit_.labels
+        found, labels = verdicts.decide(self.screen_, self._read(X)), self.classes_.tolist()
         return [tuple(labels[k] for k in found[row]) for row in range(len(found.codes))]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Floats within 10⁻¹⁰ of the exact posteriors, in the order of `classes_`."""
+        """Floats within 10⁻⁷ of the exact posteriors, in the order of `classes_`."""
         return verdicts.probabilities(self.screen_, self._read(X))[0]
 
     def score(self, X: Any, y: Any) -> float:
@@ -208,12 +216,12 @@ class Classifier(Estimator):
         rows = self.rows_ if X is None else self._read(X)
         truth = self.labels_ if X is None else Labels.of(y, len(rows))
         codes = np.array([self._index(label) for label in truth.classes.tolist()]).take(truth.codes)
-        return Confusion(self.fit_.labels, codes, verdicts.decide(self.screen_, rows))
+        return Confusion(self.classes_.tolist(), codes, verdicts.decide(self.screen_, rows))
 
     def leave_one_out(self) -> Confusion:
         """Each row as classified by the model fitted to all the others."""
-        found = verdicts.leave_one_out(self.screen_, self.rows_, self.labels_)
-        return Confusion(self.fit_.labels, self.labels_.codes, found)
+        found = leave_one_out(self.screen_)
+        return Confusion(self.classes_.tolist(), self.labels_.codes, found)
 
     def estimates(self) -> Derivation:
         """The means and covariances with their working. The result is the means."""
@@ -252,11 +260,10 @@ class Classifier(Estimator):
         return Derivation(derivation.title, derivation.result, steps)
 
     def _index(self, label: Any) -> int:
-        if label not in self.fit_.labels:
-            raise SymbayesError(
-                f"there is no class {label!r}{suggest(str(label), map(str, self.fit_.labels))}"
-            )
-        return self.fit_.labels.index(label)
+        labels = self.classes_.tolist()
+        if label not in labels:
+            raise SymbayesError(f"there is no class {label!r}{suggest(str(label), map(str, labels))}")
+        return labels.index(label)
 
 
 class LDA(Classifier, Projector):
@@ -313,7 +320,7 @@ class PCA(Projector):
         self.n_components, self.standardise, self.estimator = n_components, standardise, estimator
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        rows = as_rows(X)
+        rows = _to_fit(X)
         (moments,) = moments_of(rows, [np.arange(len(rows))])
         method = Method(is_pooled=True, estimator=self.estimator)
         found = projection.principal(moments, rows.names, self.n_components, self.standardise, method)

@@ -12,7 +12,7 @@ from symbayes.core import limits
 from symbayes.core.errors import SymbayesError, suggest
 from symbayes.discriminant import singular
 from symbayes.discriminant.moments import Moments, column, total, within
-from symbayes.discriminant.rows import entry
+from symbayes.discriminant.rows import rational
 
 ESTIMATORS = ("unbiased", "mle")
 _NEARLY = fmpq(1, 10**12)  # how far from 1 floats such as [1/3, 1/3, 1/3] may sum
@@ -68,9 +68,7 @@ def read_priors(given: Any, labels: list[Any]) -> str | tuple[fmpq, ...]:
             raise SymbayesError(f"priors are given for {', '.join(by_name)}, but the classes are {classes}")
     if len(given) != len(labels):
         raise SymbayesError(f"{len(given)} priors are given for the {len(labels)} classes {classes}")
-    priors = tuple(
-        fmpq(digits, divisor) / fmpq(10) ** places for digits, places, divisor in map(entry, given)
-    )
+    priors = tuple(map(rational, given))
     for label, prior, written in zip(labels, priors, given, strict=True):
         if prior <= 0:
             raise SymbayesError(f"the prior of '{label}' must be positive, not {written}")

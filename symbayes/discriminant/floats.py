@@ -7,7 +7,8 @@ import numpy as np
 from symbayes.core.arrays import Decimals, decimal_entry
 
 _POWERS = np.array([float(10**k) for k in range(23)])  # the powers of ten that a float holds exactly
-_DOUBT = 1e-6  # of a unit in the seventeenth digit; nearer to a boundary than this, printing decides
+_MOST_DIGITS = {2: 5, 4: 9, 8: 17}  # that a float of so many bytes may print with
+_DOUBT = 1e-6  # of a unit in the last digit; nearer to a boundary than this, printing decides
 
 
 def printed_decimals(values: np.ndarray) -> Decimals:
@@ -19,7 +20,7 @@ def printed_decimals(values: np.ndarray) -> Decimals:
     with np.errstate(all="ignore"):
         if (short := _short(values)) is not None:
             return short
-        if values.dtype == np.float64:
+        if values.itemsize <= 8:
             found, is_sure = _long(values)
         else:
             found, is_sure = Decimals.zeros(len(values)), values == 0
@@ -38,7 +39,7 @@ def _short(values: np.ndarray) -> Decimals | None:
             break
         if (np.rint(wide[trial] * power) / power == values[trial]).all() or values.itemsize < 8:
             scaled = wide * power
-            digits = np.rint(scaled, out=scaled).astype(np.int32 if top * power < 2e9 else np.int64)
+            digits = np.rint(scaled, out=scaled).astype(np.int64)
             wrong = np.divide(scaled, power, out=scaled).astype(values.dtype, copy=False) != values
             if not wrong.any():
                 return Decimals(digits, np.full(len(values), places, np.int16))
@@ -47,16 +48,19 @@ def _short(values: np.ndarray) -> Decimals | None:
 
 
 def _long(values: np.ndarray) -> tuple[Decimals, np.ndarray]:
-    """The nearest decimal of 15, else 16, else 17 digits that rounds to each float, and where it is sure."""
-    size = np.abs(values)
-    places = (16 - np.floor(np.log10(size))).clip(0, len(_POWERS) - 1).astype(np.int16)
+    """The nearest of the shortest decimals that round to each float, and where that is sure."""
+    fewest, most = np.finfo(values.dtype).precision, _MOST_DIGITS[values.itemsize]
+    size, spacing = np.abs(values).astype(float), np.spacing(np.abs(values)).astype(float)
+    places = (most - 1 - np.floor(np.log10(size))).clip(0, len(_POWERS) - 1).astype(np.int16)
     power = _POWERS.take(places)
     high, low = _exact_product(size, power)
     # Below a power of two the floats are closer together, so the reach there is not symmetric.
-    is_sure = (high > 1.000001e16) & (high < 0.999999e17) & (np.frexp(size)[0] != 0.5)
+    is_sure = (np.frexp(size)[0] != 0.5) & (size > np.finfo(values.dtype).smallest_normal)
+    is_sure &= (high > 1.000001 * 10 ** (most - 1)) & (high < 0.999999 * 10**most)
     nearest = np.where(is_sure, high, 0).astype(np.int64)
-    digits, reach = nearest, np.spacing(size) * power / 2
-    for unit in (1, 10, 100):
+    low += high - nearest
+    digits, reach = nearest, spacing * power / 2
+    for unit in (10**cut for cut in range(most - fewest + 1)):
         base = nearest // unit * unit
         beyond = (nearest - base) + low
         step = np.rint(beyond / unit) * unit

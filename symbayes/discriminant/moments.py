@@ -1,27 +1,27 @@
 """Exact counts, means and scatter matrices.
 
-Each column is scaled to whole numbers and cut into limbs of six digits. Over one block of rows, a sum
-of products of limbs stays below 2⁵³, so the floating-point matrix product makes no rounding error.
+Each column is scaled to whole numbers and cut into limbs of 21 bits. Over one block of rows, a sum of
+products of limbs stays below 2⁵³, so the floating-point matrix product makes no rounding error.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import Self
 
 import numpy as np
-from flint import fmpq, fmpq_mat, fmpz
+from flint import fmpq, fmpq_mat
 
-from symbayes.core import limits
 from symbayes.core.arrays import Decimals
-from symbayes.discriminant.rows import Rows, in_blocks
+from symbayes.discriminant.blocks import in_floats
+from symbayes.discriminant.rows import Rows
 
-_LIMB = 6  # digits
-_BASE = 10**_LIMB
-_POWERS = 10 ** np.arange(19)
-_NARROW, _PIECE = 32, 250  # few limbs are multiplied in short pieces, which BLAS does not share among threads
-_BLOCKS_IN_A_WORD = 1024  # sums below 2⁵³ that one 64-bit integer can total
+_LIMB, _WORD = 21, 63  # bits
+_BLOCK = 2048  # rows
+_BLOCKS_IN_A_SUM = 512  # sums below 2⁵³ that one 64-bit integer can total
+_WRAPPED_POWERS = np.array([10**k % 2**64 for k in range(32)], np.uint64).view(np.int64)
+_FLOAT_POWERS = np.array([float(10**k) for k in range(32)])
 
 
 @dataclass(frozen=True)
@@ -70,67 +70,69 @@ def within(classes: Sequence[Moments]) -> fmpq_mat:
     return sum((moments.scatter for moments in classes[1:]), classes[0].scatter)
 
 
+@in_floats()
 def moments_of(rows: Rows, groups: Sequence[np.ndarray]) -> list[Moments]:
     """The moments of each group of rows."""
-    limits.at_most(len(rows.names), limits.FEATURES, "there are more than {} features")
-    columns = [_Scaled(decimals) for decimals in rows.decimals]
-    return [_moments(columns, group) for group in groups]
+    limbs = _Limbs(rows.decimals)
+    return [limbs.moments(group) for group in groups]
 
 
-class _Scaled:
-    """A column times `scale`, which makes it whole: `digits` followed by `shifts` zeros."""
+class _Limbs:
+    """Limb i of a row is `(words[sources[i]] >> shifts[i]) & masks[i]`. A column's top limb has its sign."""
 
-    def __init__(self, decimals: Decimals) -> None:
-        digits, places = decimals.digits, decimals.places
-        most, fewest = max(int(places.max()), 0), int(places.min())
-        self.scale, self.digits, self.shifts = 10**most * decimals.divisor, digits, None
-        length = len(str(fmpz(max(int(digits.max()), -int(digits.min())))))
-        if fewest < most and length + most - fewest < len(_POWERS):
-            self.digits = digits * _POWERS.take(most - places)
-            length = len(str(np.abs(self.digits).max()))
-        elif fewest < most:
-            self.shifts = np.where(digits == 0, 0, most - places)
-        self.pieces = -(-length // _LIMB)
-        self.limbs = self.pieces + (0 if self.shifts is None else int(self.shifts.max()) // _LIMB + 1)
+    def __init__(self, columns: list[Decimals]) -> None:
+        ones = Decimals(np.ones(len(columns[0]), int), np.zeros(len(columns[0]), int))  # they give the sums
+        self.words, self.scales, lengths, layout = [], [], [], []
+        for decimals in [*columns, ones]:
+            words, scale = _as_words(decimals)
+            top = max(int(words[-1].max()), -int(words[-1].min()), 1)
+            length = -(-(_WORD * (len(words) - 1) + top.bit_length()) // _LIMB)
+            for k in range(length):
+                word, shift = divmod(k * _LIMB, _WORD)
+                layout.append((len(self.words) + word, shift, -1 if k == length - 1 else 2**_LIMB - 1))
+            self.words += words
+            self.scales.append(scale)
+            lengths.append(length)
+        self.sources, self.shifts, self.masks = np.array(layout).T
+        self.starts = list(accumulate(lengths[:-1], initial=0))
+        self.weights = np.array([1 << _LIMB * k for length in lengths for k in range(length)], dtype=object)
 
-    def cut(self, rows: np.ndarray, limbs: np.ndarray) -> None:
-        """Write the limbs of some entries, lowest first. None exceeds 10⁶; the top one has the sign."""
-        rest, pieces = self.digits.take(rows), []
-        for _ in range(self.pieces - 1):
-            higher = rest // _BASE
-            pieces.append(rest - higher * _BASE)
-            rest = higher
-        pieces.append(rest)
-        if self.shifts is None:
-            for limb, piece in zip(limbs, pieces, strict=True):
-                limb[:] = piece
-            return
-        offsets, shifts = np.divmod(self.shifts.take(rows), _LIMB)
-        factor, carry, entries = _POWERS.take(shifts), 0, np.arange(len(rows))
-        limbs[:] = 0
-        for k, piece in enumerate(pieces):
-            value = piece * factor + carry
-            carry = value // _BASE
-            limbs[offsets + k, entries] = value - carry * _BASE
-        limbs[offsets + self.pieces, entries] = carry
+    def moments(self, rows: np.ndarray) -> Moments:
+        gram = self._sums(rows) * np.outer(self.weights, self.weights)
+        gram = np.add.reduceat(np.add.reduceat(gram, self.starts, axis=0), self.starts, axis=1)
+        *products, sums = (
+            [fmpq(gram[i, j], a * b) for j, b in enumerate(self.scales[:-1])]
+            for i, a in enumerate(self.scales)
+        )
+        return Moments(len(rows), column(sums), fmpq_mat(products))
+
+    def _sums(self, rows: np.ndarray) -> np.ndarray:
+        """Of the product of each two limbs, as Python's integers."""
+        blocks = np.split(rows, range(_BLOCK, len(rows), _BLOCK))
+        sums = np.zeros((len(blocks) // _BLOCKS_IN_A_SUM + 1, len(self.sources), len(self.sources)), np.int64)
+        for i, block in enumerate(blocks):
+            limbs = np.array([word.take(block) for word in self.words]).take(self.sources, axis=0)
+            limbs >>= self.shifts[:, None]
+            limbs &= self.masks[:, None]
+            floats = limbs.astype(float)
+            sums[i // _BLOCKS_IN_A_SUM] += (floats @ floats.T).astype(np.int64)
+        return sums.astype(object).sum(axis=0)
 
 
-def _moments(columns: list[_Scaled], rows: np.ndarray) -> Moments:
-    starts = list(accumulate((c.limbs for c in columns), initial=0))
-    size, blocks = starts[-1] + 1, in_blocks(rows)  # the last limb is all ones, and gives the sums
-    sums = np.zeros((len(blocks) // _BLOCKS_IN_A_WORD + 1, size, size), np.int64)
-    space = np.ones((size, -(-len(blocks[0]) // _PIECE) * _PIECE))
-    pieces = space.reshape(size, -1, _PIECE).swapaxes(0, 1) if size <= _NARROW else space[None]
-    for i, block in enumerate(blocks):
-        space[:, len(block) :] = 0
-        for scaled, (start, end) in zip(columns, pairwise(starts), strict=True):
-            scaled.cut(block, space[start:end, : len(block)])
-        sums[i // _BLOCKS_IN_A_WORD] += (pieces @ pieces.swapaxes(1, 2)).sum(axis=0).astype(np.int64)
-    weights = np.array([_BASE**k for c in columns for k in range(c.limbs)] + [1], dtype=object)
-    weighted = sums.astype(object).sum(axis=0) * np.outer(weights, weights)
-    gram = np.add.reduceat(np.add.reduceat(weighted, starts, axis=0), starts, axis=1)
-    scales = [c.scale for c in columns]
-    products = [[fmpq(gram[i, j], a * b) for j, b in enumerate(scales)] for i, a in enumerate(scales)]
-    return Moments(
-        len(rows), column([fmpq(gram[i, -1], a) for i, a in enumerate(scales)]), fmpq_mat(products)
-    )
+def _as_words(decimals: Decimals) -> tuple[list[np.ndarray], int]:
+    """A column times a scale that makes it whole, as digits in base 2⁶³ from the lowest; and that scale."""
+    digits, most = decimals.digits, max(int(decimals.places.max()), 0)
+    scale, zeros, mask = 10**most * decimals.divisor, most - decimals.places, 2**_WORD - 1
+    if digits.dtype != object and not zeros.any():
+        return [digits], scale
+    if digits.dtype != object and zeros.max() < len(_FLOAT_POWERS):
+        # Machine products are right in their low bits, and floats in their high ones.
+        low, rough = digits * _WRAPPED_POWERS.take(zeros), digits * _FLOAT_POWERS.take(zeros)
+        if (size := np.abs(rough).max()) < 2.0**62:
+            return [low], scale
+        if size < 2.0**110:
+            low &= mask
+            return [low, np.rint((rough - low) / 2.0**_WORD).astype(np.int64)], scale
+    whole = digits.astype(object) * 10 ** zeros.astype(object)
+    *lower, top = range(0, np.abs(whole).max().bit_length() + 1, _WORD)
+    return [word.astype(np.int64) for word in [*(whole >> k & mask for k in lower), whole >> top]], scale

@@ -13,10 +13,10 @@ from symbayes.core.errors import SymbayesError
 from symbayes.core.numbers import from_flint
 from symbayes.derive.classes.showing import number_tables
 from symbayes.discriminant.axes import Algebraic, Axes, T
+from symbayes.discriminant.blocks import ROUNDING, TINY, in_floats
 from symbayes.discriminant.fit import Fit, Method
 from symbayes.discriminant.moments import Moments, column
 from symbayes.discriminant.rows import Rows
-from symbayes.discriminant.screen import Affine, Bounded
 from symbayes.notation.display import equation
 from symbayes.working.derivation import Derivation
 from symbayes.working.steps import Step, note
@@ -62,13 +62,13 @@ class Projection:
             self.size, len(self.names), lambda k, j: self.axes.weight(k, place[j]) if j in place else 0
         )
 
-    @np.errstate(all="ignore")
-    def floats(self, rows: Rows) -> Bounded:
+    @in_floats()
+    def floats(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
         """One row for each of `rows`, with a bound on each error."""
         rows = rows.only(self.kept)
         with ctx.workprec(_BITS):
             weights = arb_mat([self.axes.vector(k, _BITS) for k in range(self.size)])
-            values, errors = Affine(weights, -weights * arb_mat(self.centre))(rows.floats)
+            values, errors = _affine(weights, -weights * arb_mat(self.centre), rows.floats)
             # Far from the origin, subtracting the centre in floats would leave few digits.
             reach = np.nan_to_num(np.abs(values) - errors, nan=0, posinf=0).max(axis=1, keepdims=True)
             for row in np.flatnonzero(~(errors <= 1e-9 * reach).all(axis=0)).tolist():
@@ -104,6 +104,22 @@ class Projection:
         yield from number_tables("axes", (reason,), ("", *self.headings[:shown]), rows, widest=3)
         if len(set(self.axes.eigenvalues)) < len(self.axes):
             yield note("repeated", "An eigenvalue is repeated, so its axes are one choice among many.")
+
+
+def _affine(weights: arb_mat, offsets: arb_mat, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """weights · x + offsets in floats, and bounds on its errors."""
+    (matrix, matrix_sizes), (shift, shift_sizes) = _as_floats(weights), _as_floats(offsets)
+    sizes = matrix_sizes @ (np.abs(x) + TINY) + shift_sizes
+    return matrix @ x + shift, (len(x) + 16) * ROUNDING * sizes
+
+
+def _as_floats(balls: arb_mat) -> tuple[np.ndarray, np.ndarray]:
+    """The middles of some balls, and sizes such that each is right to two roundings of its size."""
+    middles, radii = (
+        np.array([float(part(ball)) for ball in balls.entries()]).reshape(balls.nrows(), -1)
+        for part in (arb.mid, arb.rad)
+    )
+    return middles, np.abs(middles) + TINY + radii / ROUNDING
 
 
 def fisher(fit: Fit, size: int | None) -> Projection:

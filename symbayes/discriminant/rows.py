@@ -1,13 +1,12 @@
-"""Rows of features and their labels, from lists, arrays, data frames and the table reader."""
+"""Rows of features, from lists, arrays, data frames and the table reader."""
 
 import numbers
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import sympy as sp
@@ -16,8 +15,7 @@ from flint import fmpq
 from symbayes.core.arrays import Decimals, Entry, decimal_entry
 from symbayes.core.errors import Place, SymbayesError, located, suggest
 from symbayes.discriminant.floats import printed_decimals
-
-BLOCK = 5000  # rows worked on at a time. They stay in cache; `moments` is exact for up to 9,000
+from symbayes.discriminant.labels import is_missing
 
 Column = Decimals | np.ndarray  # an array holds 64-bit floats, whose decimals are found when needed
 
@@ -47,7 +45,7 @@ class Rows:
         return floats
 
     def exact(self, row: int) -> tuple[fmpq, ...]:
-        return tuple(column[row] for column in self.decimals)
+        return tuple(c[row] if isinstance(c, Decimals) else rational(c[row]) for c in self._columns)
 
     def only(self, features: Sequence[int]) -> "Rows":
         if list(features) == list(range(len(self.names))):
@@ -67,35 +65,46 @@ class Rows:
             )
         return self
 
-    def blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
-        """Some rows at a time, with their floats."""
-        for start in range(0, len(self), BLOCK):
-            block = slice(start, start + BLOCK)
-            yield block, np.ascontiguousarray(self.floats[:, block])
+    def blocks(self, length: int, among: np.ndarray | None = None) -> Iterator[tuple[Any, np.ndarray]]:
+        """`length` rows at a time, each block with its floats."""
+        floats = self.floats
+        for start in range(0, len(self if among is None else among), length):
+            block = slice(start, start + length)
+            if among is None:
+                yield block, floats[:, block]
+            elif floats.flags.f_contiguous:  # `take` is quick only on an array in its own order
+                yield among[block], floats.T.take(among[block], axis=0).T
+            else:
+                yield among[block], floats.take(among[block], axis=1)
 
 
 def as_rows(data: Any, keep: bool = True) -> Rows:
     """With `keep` they are a copy, which later changes to `data` do not reach."""
     if isinstance(data, Rows):
         return data
-    names = None
-    if hasattr(data, "columns"):
-        columns = [np.asarray(c) for _, c in data.items()] if hasattr(data, "iloc") else map(np.asarray, data)
-        columns = list(columns)
-        names = list(data.columns) if all(isinstance(name, str) for name in data.columns) else None
-    else:
-        array = np.asarray(data) if hasattr(data, "dtype") else np.array(_listed(data), dtype=object)
-        if array.ndim != 2:
-            raise SymbayesError("X must be rows of one length, such as [[1.5, 2], [3, 4]] or [[1.5], [3]]")
-        if np.ma.is_masked(data):
-            raise SymbayesError("X has masked values; fill them in, or leave out their rows")
-        if array.dtype == np.float64 and array.size and np.isfinite(array).all():
-            return Rows(_transposed(array) if keep else array.T)
-        columns = list(array.T)
-    if not columns or not len(columns[0]):
+    headings = list(getattr(data, "columns", [None]))
+    names = headings if all(isinstance(name, str) for name in headings) else None
+    columns = _columns(data)
+    if not len(columns) or not len(columns[0]):
         raise SymbayesError("X is empty")
+    if isinstance(columns, np.ndarray) and (floats := _as_doubles(columns, keep)) is not None:
+        return Rows(floats, names)
     shown = Rows(columns, names).names
     return Rows([_column(column, name) for column, name in zip(columns, shown, strict=True)], names)
+
+
+def _columns(data: Any) -> np.ndarray | list[np.ndarray]:
+    if hasattr(data, "columns"):
+        columns = [c for _, c in data.items()] if hasattr(data, "iloc") else list(data)
+        if len({str(column.dtype) for column in columns}) != 1:  # one array would change some of them
+            return list(map(np.asarray, columns))
+        return np.asarray(data).T
+    array = np.asarray(data) if hasattr(data, "dtype") else np.array(_listed(data), dtype=object)
+    if array.ndim != 2:
+        raise SymbayesError("X must be rows of one length, such as [[1.5, 2], [3, 4]] or [[1.5], [3]]")
+    if np.ma.is_masked(data):
+        raise SymbayesError("X has masked values; fill them in, or leave out their rows")
+    return array.T
 
 
 def _listed(data: Any) -> Any:
@@ -105,22 +114,27 @@ def _listed(data: Any) -> Any:
     return data.tolist() if isinstance(data, sp.MatrixBase) else data
 
 
-def _transposed(array: np.ndarray) -> np.ndarray:
-    columns = np.empty(array.shape[::-1])
-    for start in range(0, len(array), BLOCK):
-        columns[:, start : start + BLOCK] = array[start : start + BLOCK].T
-    return columns
+@np.errstate(all="ignore")
+def _as_doubles(values: np.ndarray, copy: bool) -> np.ndarray | None:
+    """As finite 64-bit floats, if those print as the same numbers."""
+    if values.dtype == np.float64:
+        is_whole = values.flags.c_contiguous or values.flags.f_contiguous
+        floats = values if is_whole and not copy else values.copy("K")
+        return floats if np.isfinite(floats.sum()) else None
+    if values.dtype.kind in "biu" or (
+        values.dtype == object and set(map(type, values.ravel("K"))) <= {int, float, np.float64}
+    ):
+        with suppress(OverflowError):
+            floats = values.astype(float)
+            return floats if max(floats.max(), -floats.min()) < 2**53 else None
+    return None
 
 
 def _column(values: np.ndarray, name: str) -> Column:
-    if values.dtype == object and set(map(type, values)) <= {int, float, np.float64}:
-        with suppress(OverflowError):
-            floats = values.astype(float)
-            values = floats if (np.abs(floats) < 2**53).all() else values
+    if (floats := _as_doubles(values, copy=True)) is not None:
+        return floats
     if values.dtype.kind == "f" and np.isfinite(values).all():
-        return values.copy() if values.dtype == np.float64 else printed_decimals(values)
-    if np.can_cast(values.dtype, np.int64) and values.min() > -(2**63):
-        return Decimals(values.astype(np.int64), np.zeros(len(values), np.int16))
+        return printed_decimals(values)
     entries: list[Entry] = []
     try:
         entries.extend(map(entry, values))
@@ -128,6 +142,11 @@ def _column(values: np.ndarray, name: str) -> Column:
         with located(Place(part=f"row {len(entries)}, column '{name}'")):
             raise
     return Decimals.zeros(len(values)).replaced(np.arange(len(values)), entries)
+
+
+def rational(value: Any) -> fmpq:
+    digits, places, divisor = entry(value)
+    return fmpq(digits, divisor) / fmpq(10) ** places
 
 
 def entry(value: Any) -> Entry:
@@ -143,50 +162,4 @@ def entry(value: Any) -> Entry:
             return entry(number)
         if number.is_finite():
             return decimal_entry(number)
-    raise SymbayesError("the value is missing" if _is_missing(value) else f"'{text[:40]}' is not a number")
-
-
-def _is_missing(value: Any) -> bool:
-    return value is None or (not isinstance(value, str) and str(value).lower() in ("nan", "<na>", "nat"))
-
-
-@dataclass(frozen=True)
-class Labels:
-    """The classes in sorted order, and the index among them of each row's class."""
-
-    classes: np.ndarray
-    codes: np.ndarray
-
-    @classmethod
-    def of(cls, y: Any, size: int) -> Self:
-        if isinstance(y, cls):
-            return y
-        values = np.asarray(y) if hasattr(y, "dtype") else np.array(y, dtype=object)
-        values = values.ravel() if values.shape == (size, 1) else values
-        if values.shape != (size,):
-            raise SymbayesError(f"y must hold one label for each of the {size} rows of X")
-        if values.dtype.kind in "iu" and values.min() >= 0 and values.max() < size:
-            is_used = np.bincount(values.astype(np.intp, copy=False)) > 0
-            return cls(np.flatnonzero(is_used).astype(values.dtype), (is_used.cumsum() - 1).take(values))
-        items = values.tolist()
-        try:
-            distinct = set(items)
-            if any(map(_is_missing, distinct)):
-                row = next(i for i, item in enumerate(items) if _is_missing(item))
-                raise SymbayesError("the label is missing", Place(part=f"row {row}"))
-            classes = sorted(distinct)
-        except TypeError:
-            raise SymbayesError("the labels must be all numbers or all text") from None
-        index = {label: k for k, label in enumerate(classes)}
-        kind = values.dtype if hasattr(y, "dtype") else None
-        return cls(np.array(classes, kind), np.fromiter(map(index.__getitem__, items), np.intp, size))
-
-    @cached_property
-    def members(self) -> list[np.ndarray]:
-        """The rows of each class."""
-        order = np.argsort(self.codes.astype(np.min_scalar_type(len(self.classes))), kind="stable")
-        return np.split(order, np.bincount(self.codes).cumsum()[:-1])
-
-
-def in_blocks(rows: np.ndarray) -> list[np.ndarray]:
-    return [rows[start : start + BLOCK] for start in range(0, len(rows), BLOCK)]
+    raise SymbayesError("the value is missing" if is_missing(value) else f"'{text[:40]}' is not a number")

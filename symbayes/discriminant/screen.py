@@ -1,117 +1,131 @@
-"""Scores in floating point, each with a rigorous bound on its error.
+"""A classifier in floating point, with a proved bound on its errors.
 
-A sum of m products, added in any order, is off by at most about m roundings of the sum of their sizes.
-The bounds below are that rule with room to spare, which also covers their own rounding. Overflow gives
-an infinity or a NaN, and then nothing is settled here.
+It settles nearly every row, so the exact fit behind it is made only when something needs it.
 """
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from flint import arb, arb_mat, ctx
 
-from symbayes.discriminant.fit import Fit
+from symbayes.core.arrays import nearest_float
+from symbayes.discriminant.blocks import ROUNDING, block_length, in_floats
+from symbayes.discriminant.fit import Fit, Method
+from symbayes.discriminant.labels import Labels
+from symbayes.discriminant.moments import moments_of
+from symbayes.discriminant.rows import Rows
+from symbayes.discriminant.whitening import Whitening, lifted
 
-ROUNDING = 2.0**-53
-SLACK = 16 * ROUNDING  # a handful of roundings
-_TINY = 2.0**-500  # added to every size, so that no bound underflows
-
-Bounded = tuple[np.ndarray, np.ndarray]  # values and their greatest errors
-
-
-def size(values: Any) -> Any:
-    return np.abs(values) + _TINY
-
-
-def as_floats(balls: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The middles of a matrix of balls, and sizes such that each is right to two roundings of its size."""
-    balls = balls if isinstance(balls, arb_mat) else arb_mat(balls)
-    middles, radii = (
-        np.array([float(part(ball)) for ball in balls.entries()]).reshape(balls.nrows(), -1)
-        for part in (arb.mid, arb.rad)
-    )
-    return middles, size(middles) + radii / ROUNDING
-
-
-class Affine:
-    """x ↦ weights · x + offsets, from balls around the two."""
-
-    def __init__(self, weights: arb_mat, offsets: arb_mat) -> None:
-        (self.weights, weight_sizes), (self.offsets, offset_sizes) = as_floats(weights), as_floats(offsets)
-        error = weights.ncols() * ROUNDING + SLACK
-        self.weight_errors = error * weight_sizes
-        self.offset_errors = error * (offset_sizes + _TINY * weight_sizes.sum(axis=1, keepdims=True))
-
-    def __call__(self, x: np.ndarray) -> Bounded:
-        return self.weights @ x + self.offsets, self.weight_errors @ np.abs(x) + self.offset_errors
+LIBRARY = 1e-13  # allowed for the relative error of NumPy's exp and log, some hundreds of roundings
+_BAND = 12
 
 
 class Screen:
-    """Each method takes a block of floats with one row for each feature, and gives one row for each class."""
+    """A class's cost at x is −2 log(prior × density) plus a constant: its distance plus its penalty.
 
-    def __init__(self, fit: Fit) -> None:
-        self.fit = fit
+    Methods take a block of floats with a row for each feature in `kept`, and give a row for each class.
+    Where floats prove nothing, they give NaN.
+    """
 
-    def scores(self, x: np.ndarray) -> Bounded:
-        """Log posteriors, less a term that all classes share."""
-        if self.fit.method.is_pooled:
-            return self._linear(x)
-        distances, errors = self.distances(x)
-        heights, height_sizes = self.log_heights
-        return (heights - distances) / 2, (errors + SLACK * height_sizes) / 2
-
-    def distances(self, x: np.ndarray) -> Bounded:
-        """Squared Mahalanobis distances."""
-        means, precisions, roots = self._quadratics
-        distances, reach = np.empty((2, len(means), x.shape[1]))
-        gap, pull = np.empty(x.shape), np.empty(x.shape)
-        for k, (mean, precision) in enumerate(zip(means, precisions, strict=True)):
-            np.subtract(x, mean, out=gap)
-            np.einsum("ij,ij->j", np.matmul(precision, gap, out=pull), gap, out=distances[k])
-            np.matmul(roots[k], np.abs(gap, out=gap), out=reach[k])
-        # No entry of a positive definite matrix exceeds the product of two roots of its diagonal. So the
-        # sizes of the products sum to at most reach², and rounding the mean moves reach by less than slip.
-        reach += _TINY * (1 + roots.sum(axis=1, keepdims=True))
-        slip = 2 * SLACK * (roots * size(means[:, :, 0])).sum(axis=1, keepdims=True)
-        return distances, ((2 * len(x) * ROUNDING + 3 * SLACK) * reach + 2 * slip) * reach + slip**2
+    @in_floats()
+    def __init__(self, method: Method, rows: Rows, labels: Labels) -> None:
+        self.method, self.rows, self.labels = method, rows, labels
+        self.counts, self.kept = list(map(len, labels.members)), list(range(len(rows.names)))
+        self.whitenings = self._whitenings()
+        if not self.whitenings and self.fit.dropped:  # the exact fit explains what is singular
+            self.kept = self.fit.kept
+            self.whitenings = self._whitenings()
 
     @cached_property
-    def log_heights(self) -> tuple[np.ndarray, np.ndarray]:
-        with ctx.workprec(128):
-            return as_floats([[arb(height / self.fit.heights[0]).log()] for height in self.fit.heights])
+    def fit(self) -> Fit:
+        moments = moments_of(self.rows, self.labels.members)
+        return Fit(self.method, self.labels.classes.tolist(), self.rows.names, moments)
 
-    @cached_property
-    def _quadratics(self) -> list[np.ndarray]:
-        """The means, the precisions, and the roots of their diagonals."""
-        precisions = {spread: as_floats(spread.precision[0]) for spread in set(self.fit.spreads)}
+    def divisor(self, k: int) -> int:
+        if self.method.is_pooled:
+            return self.method.divisor(len(self.rows), len(self.counts))
+        return self.method.divisor(self.counts[k])
+
+    def _whitenings(self) -> list[Whitening]:
+        """One for each covariance, or none at all."""
+        rows, members = self.rows.only(self.kept), self.labels.members
+        origin = rows.floats[:, :: 1 + len(rows) // 100].mean(axis=1)
+        groups = [members] if self.method.is_pooled else [[own] for own in members]
         found = []
-        for mean, spread in zip(self.fit.means, self.fit.spreads, strict=True):
-            precision, sizes = precisions[spread]
-            roots = np.sqrt(sizes.diagonal())
-            roots *= np.sqrt((sizes / np.outer(roots, roots)).max())  # 1, unless a ball is wide
-            with ctx.workprec(128):
-                found.append((as_floats(mean)[0], precision, roots))
-        return [np.array(part) for part in zip(*found, strict=True)]
+        for k, classes in enumerate(groups):
+            if not (whitening := Whitening.of(rows, classes, self.divisor(k), origin)):
+                return []
+            found.append(whitening)
+        return found
+
+    def distances(self, floats: np.ndarray) -> np.ndarray:
+        """Squared Mahalanobis distances."""
+        if not self.whitenings:
+            return np.full((len(self.counts), floats.shape[1]), np.nan)
+        first = self.whitenings[0]
+        gaps = lifted(floats, first.origin)
+        if self.method.is_pooled:  # |z + offset|², multiplied out so that z is found once
+            z = first.matrix @ gaps[1:]
+            found = 2 * first.offsets @ z
+            found += np.einsum("ij,ij->j", z, z)
+            found += np.vecdot(first.offsets, first.offsets)[:, None]
+            return found
+        found = np.zeros((len(self.counts), floats.shape[1]))
+        for band in self._bands:
+            z = (band @ gaps[: band.shape[1]]).reshape(len(found), -1, floats.shape[1])
+            found += np.einsum("kij,kij->kj", z, z)
+        return found
 
     @cached_property
-    def _linear(self) -> Affine:
-        """Measured from the overall mean, which keeps the weights small when the data lie far from 0."""
-        fit, weights, offsets = self.fit, [], []
-        precision, bits = fit.spreads[0].precision
-        centre = fit.overall.only(fit.kept).mean
-        with ctx.workprec(bits):
-            for mean, prior in zip(fit.means, fit.priors, strict=True):
-                weight = arb_mat(mean - centre).transpose() * precision
-                weights.append(weight.entries())
-                offsets.append([arb(prior).log() - (weight * arb_mat(mean + centre))[0, 0] / 2])
-        return Affine(arb_mat(weights), arb_mat(offsets))
+    def _bands(self) -> list[np.ndarray]:
+        """A few rows of every class's triangular map, without the zeros on their right."""
+        maps, size = np.array([whitening.affine(0) for whitening in self.whitenings]), len(self.kept)
+        bands = np.array_split(range(size), -(-size // _BAND))
+        return [maps[:, band, : band[-1] + 2].reshape(-1, band[-1] + 2) for band in bands]
 
+    @property
+    def block(self) -> int:
+        """How many rows to pass at a time."""
+        size, classes = len(self.kept), len(self.counts)
+        return block_length(
+            2 * (size + classes) + (0 if self.method.is_pooled else min(size, _BAND) * classes)
+        )
 
-def leaders(low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """For each row the class whose score is surely the greatest, or −1 where the bounds do not tell."""
-    floor = low.max(axis=0)
-    is_rival = high >= floor
-    ranks = np.arange(len(low), dtype=np.int32)[:, None]
-    is_sure = (is_rival.sum(axis=0, dtype=np.int32) == 1) & np.isfinite(high.sum(axis=0) + floor)
-    return np.where(is_sure, (is_rival * ranks).sum(axis=0, dtype=np.int32), -1)
+    def costs(self, floats: np.ndarray) -> np.ndarray:
+        found = self.distances(floats)
+        found += self.penalties
+        return found
+
+    @cached_property
+    def penalties(self) -> np.ndarray:
+        """log |Σ| − 2 log prior as a column, less the least of them."""
+        found = -2 * self._logarithms.sum(axis=1, keepdims=True)
+        return found - found.min()
+
+    @cached_property
+    def _logarithms(self) -> np.ndarray:
+        """For each class, those of its prior and of the factors of 1/√|Σ|."""
+        weights = self.method.weights(self.counts)
+        terms = np.array([[nearest_float(weight / max(weights))] for weight in weights])
+        if self.whitenings and not self.method.is_pooled:
+            terms = np.hstack([terms, [whitening.matrix.diagonal() for whitening in self.whitenings]])
+        return np.log(np.where(terms > 1e-300, terms, np.nan))
+
+    def error(self, values: np.ndarray) -> np.ndarray:
+        """The most by which distances, penalties or costs of these values can be wrong."""
+        rate, least = self._error_terms
+        return rate * values + least
+
+    @cached_property
+    def _error_terms(self) -> tuple[float, float]:
+        if not self.whitenings:
+            return np.nan, np.nan
+        slack, size = max(whitening.slack for whitening in self.whitenings), len(self.kept)
+        in_a_row = (size + 8) * ROUNDING
+        # An error of slack · (1 + r) in r is one of less than 3 · slack · (1 + r²) in r².
+        rate = 3 * slack + 4 * in_a_row
+        logarithms = 4 * (LIBRARY + in_a_row) * (1 + np.abs(self._logarithms).sum(axis=1).max())
+        if self.method.is_pooled:
+            return rate, rate + logarithms + 10 * in_a_row * np.square(self.whitenings[0].offsets).sum(
+                axis=1
+            ).max()
+        return rate, rate + logarithms + 2.1 * size * slack

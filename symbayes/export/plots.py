@@ -13,8 +13,8 @@ from matplotlib.lines import Line2D
 from symbayes.core import limits
 from symbayes.core.errors import SymbayesError
 from symbayes.discriminant.estimators import LDA, PCA, QDA, Classifier, Projector
-from symbayes.discriminant.rows import Labels, Rows, as_rows
-from symbayes.discriminant.screen import as_floats
+from symbayes.discriminant.labels import Labels
+from symbayes.discriminant.rows import Rows, as_rows
 
 # A dollar sign in a user's text is only a dollar sign; the salt makes SVG files repeatable.
 _STYLE: Any = {
@@ -94,8 +94,8 @@ def _shade(panel: Any, model: Classifier) -> None:
     across, up = np.meshgrid(*(np.linspace(low, high, _GRID) for low, high in view))
     grid = np.array([across.ravel(), up.ravel()])
     scores, distances = (
-        found[0].reshape(-1, _GRID, _GRID)
-        for found in (model.screen_.scores(grid), model.screen_.distances(grid))
+        found.reshape(-1, _GRID, _GRID)
+        for found in (-model.screen_.costs(grid), model.screen_.distances(grid))
     )
     for k, distance in enumerate(distances):
         lead = scores[k] - np.delete(scores, k, axis=0).max(axis=0)
@@ -116,7 +116,7 @@ def histogram(model: Classifier) -> Figure:
         along, name, spread = (
             _floats(rows)[0],
             rows.names[0],
-            as_floats(lda.fit_.spreads[0].covariance)[0].item() ** 0.5,
+            float(lda.fit_.spreads[0].covariance[0, 0]) ** 0.5,
         )
     else:
         along, name, spread = (

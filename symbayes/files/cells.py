@@ -59,7 +59,7 @@ class Cells:
         """The line on which a row starts, counted from 1. A quoted cell may take several."""
         return self.text.count(b"\n", 0, self.edges[self.first[row]] + 1) + 1
 
-    def spans(self, rows: np.ndarray, column: int) -> Spans:
+    def spans(self, rows: np.ndarray, column: int | np.ndarray) -> Spans:
         """A row that stops short of the column has an empty cell there."""
         cells, short = self.first.take(rows) + column, self.counts.take(rows) <= column
         starts, ends = self.edges.take(cells, mode="clip") + 1, self.edges[1:].take(cells, mode="clip")

@@ -9,7 +9,8 @@ import numpy as np
 
 from symbayes.core.arrays import Decimals
 from symbayes.core.errors import Place, SymbayesError, located
-from symbayes.discriminant.rows import Labels, Rows
+from symbayes.discriminant.labels import Labels
+from symbayes.discriminant.rows import Rows
 from symbayes.files.numerals import is_number, number
 from symbayes.files.tables import Table
 

@@ -16,7 +16,7 @@ from symbayes.files.cells import Cells
 from symbayes.files.layout import Layout, find_layout
 from symbayes.files.numerals import number, plain_decimals
 
-_BLOCK = 1 << 14  # rows converted at a time, few enough to stay in the processor's cache
+_BLOCK = 1 << 14  # cells converted at a time, few enough to stay in the processor's cache
 
 
 class Table:
@@ -75,12 +75,12 @@ class Table:
         """Columns of numbers, in the compact form that large computations use."""
         indices, shape = [self._index(column) for column in columns], (len(columns), len(self))
         digits, places, is_read = np.empty(shape, np.int64), np.empty(shape, np.int16), np.empty(shape, bool)
-        for start in range(0, len(self), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            for i, index in enumerate(indices):
-                spans = self._cells.spans(self._rows[block], index)
-                parts = plain_decimals(self._cells.bytes, spans, self._mark)
-                digits[i, block], places[i, block], is_read[i, block] = parts
+        length = 1 + _BLOCK // len(columns)
+        for start in range(0, len(self), length):
+            block = slice(start, start + length)
+            starts, ends = self._cells.spans(self._rows[block], np.array(indices)[:, None])
+            parts = plain_decimals(self._cells.bytes, (starts.ravel(), ends.ravel()), self._mark)
+            digits[:, block], places[:, block], is_read[:, block] = (p.reshape(starts.shape) for p in parts)
         rest = [np.flatnonzero(~row) for row in is_read]
         return [
             Decimals(digits[i], places[i]).replaced(rest[i], self._one_by_one(column, rest[i]))
