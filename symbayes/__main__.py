@@ -1,6 +1,6 @@
 """`python -m symbayes`"""
 
-from symbayes.cli import main
+from symbayes.cli import program
 
 if __name__ == "__main__":
-    main(prog_name="symbayes")
+    program()

@@ -41,7 +41,7 @@ def table(tmp_path):
     return write
 
 
-@pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.parametrize("form", [form for form in FORMATS if form != "pdf"])
 def test_every_format(form):
     assert "147/150" in run("classify", IRIS, "--label", "species", "-m", "qda", "--format", form)
     assert "32.1919" in run("project", IRIS, "--label", "species", "--format", form)

@@ -1,9 +1,13 @@
 """The command line. Each command imports the mathematics only once it runs, so that help is instant."""
 
+import gc
+import os
+import sys
 from typing import Any
 
 import click
 
+from symbayes.cli import streams
 from symbayes.cli.check import check
 from symbayes.cli.classify import classify, project
 from symbayes.cli.conjugate import conjugate
@@ -13,14 +17,26 @@ from symbayes.cli.grade import grade
 from symbayes.cli.verify import verify
 from symbayes.core.errors import SymbayesError
 
+_UNUSABLE, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141  # the last two as a shell reports those signals
+
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
-        except SymbayesError as error:
-            click.echo(f"error: {error}", err=True)
-            ctx.exit(2)
+            with streams.showing_progress():
+                return super().invoke(ctx)
+        except (SymbayesError, MemoryError) as error:
+            streams.say(f"error: {str(error) or 'there is not enough memory for this'}")
+            ctx.exit(_UNUSABLE)
+        except KeyboardInterrupt:
+            streams.say("Interrupted.")
+            ctx.exit(_INTERRUPTED)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it once more
+            ctx.exit(_PIPE_CLOSED)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -36,3 +52,13 @@ def main() -> None:
 
 for command in (derive, conjugate, check, verify, grade, classify, project, examples):
     main.add_command(command)
+
+
+def program() -> None:
+    """`main` as a process of its own, which is too short to gain from frequent collections or BLAS's threads."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(400_000)
+    try:
+        main(prog_name="symbayes")
+    finally:
+        gc.freeze()  # nor need Python sweep SymPy up on its way out

@@ -1,12 +1,12 @@
 """`symbayes check`"""
 
-import json
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
-from symbayes.cli.output import write
+from symbayes.cli.output import Output, output_options
 from symbayes.core.errors import SymbayesError
 
 
@@ -31,7 +31,7 @@ class _TakesNegatives(click.Command):
         return super().parse_args(ctx, [f" {word}" if is_value(word) else word for word in args])
 
 
-@click.command(cls=_TakesNegatives)
+@click.command(cls=_TakesNegatives, short_help="Check an answer, and name the mistake.")
 @click.argument("expected")
 @click.argument("answer")
 @click.option(
@@ -41,7 +41,7 @@ class _TakesNegatives(click.Command):
 @click.option(
     "--convention", multiple=True, metavar="TOPIC=CHOICE", help="For a given value, such as normal=sd."
 )
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+@output_options()
 def check(
     expected: str,
     answer: str,
@@ -49,7 +49,7 @@ def check(
     digits: int | None,
     exact: bool,
     convention: tuple[str, ...],
-    form: str,
+    output: Output,
 ) -> None:
     """Check an ANSWER against an EXPECTED value, or against a question of a problem file.
 
@@ -61,17 +61,18 @@ def check(
       symbayes check homework.toml --question b "3/4"
     """
     from symbayes.check import checking
+    from symbayes.export import verdict
+    from symbayes.export.records import dumped
     from symbayes.files.arguments import conventions_from
+    from symbayes.working.text import wrapped
 
     key = _key(expected.strip(), question, bool(convention))
     found = checking.check(
         key, answer.strip(), digits=digits, exact=exact, conventions=conventions_from(convention)
     )
-    write(
-        (json.dumps(found.as_dict(), indent=2, ensure_ascii=False) if form == "json" else found.feedback)
-        + "\n",
-        None,
-    )
+    output.spare(None if isinstance(key, str) else Path(expected))
+    own = {"text": lambda: wrapped(found.feedback) + "\n", "json": lambda: dumped(found.as_dict())}
+    output.deliver(lambda: verdict.document(found, answer.strip()), own)
     if not found:
         raise click.exceptions.Exit(1)
 

@@ -1,30 +1,18 @@
 """`symbayes classify` and `symbayes project`"""
 
-import gc
-import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 import click
 
-from symbayes.cli.output import emit, output_options, write
-from symbayes.core.errors import SymbayesError
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
-_PICTURES = (".png", ".svg", ".pdf")
-
-
-def _picture(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
-    if path and path.suffix.lower() not in _PICTURES:
-        raise click.BadParameter(f"the name must end in {', '.join(_PICTURES)}")
-    return path
+from symbayes.cli import streams
+from symbayes.cli.output import FILE, Output, output_options
 
 
 def _table_options(command: Callable[..., Any]) -> Callable[..., Any]:
     options = [
-        click.argument("table", type=_FILE),
+        click.argument("table", type=FILE),
         click.option("-l", "--label", metavar="COLUMN", help="The column that holds the classes."),
         click.option(
             "-c",
@@ -43,25 +31,12 @@ def _table_options(command: Callable[..., Any]) -> Callable[..., Any]:
         click.option(
             "-p", "--point", "points", multiple=True, metavar="X,Y", help="A new point. Repeatable."
         ),
-        click.option("--predict", type=_FILE, help="A second table, of new rows."),
-        click.option("--save", type=_FILE, help="Write every row's result to this CSV file."),
-        click.option("--plot", type=_FILE, callback=_picture, help="Draw to this .png, .svg or .pdf file."),
+        click.option("--predict", type=FILE, help="A second table, of new rows."),
+        click.option("--save", type=FILE, help="Write every row's result to this CSV file."),
     ]
     for option in reversed(options):
         command = option(command)
     return command
-
-
-@contextmanager
-def _briskly() -> Iterator[None]:
-    """Collecting garbage would take a quarter of a short run, and BLAS's threads only slow small products."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def _read(options: dict[str, Any]) -> tuple[Any, Any, Any]:
@@ -69,27 +44,22 @@ def _read(options: dict[str, Any]) -> tuple[Any, Any, Any]:
     from symbayes.files.datasets import Dataset
     from symbayes.files.tables import read_table
 
-    inputs = {options[name].resolve() for name in ("table", "predict") if options[name]}
-    for name in ("save", "output", "plot"):
-        if options[name] and options[name].resolve() in inputs:
-            raise SymbayesError(f"--{name} would overwrite the table {options[name]}")
+    streams.working_on(f"reading {options['table'].name}")
     data = Dataset.of(read_table(options["table"], options["sheet"]), options["label"], options["columns"])
     new = options["predict"] and data.like(read_table(options["predict"]))
+    streams.working_on("fitting")
     return data, new, data.points(options["points"]) if options["points"] else None
 
 
 def _deliver(
     document: Any, options: dict[str, Any], rows: Callable[[], str], draw: Callable[[Any], Any]
 ) -> None:
-    """Everything is worked out before anything is written."""
-    files: dict[Path, str | bytes] = {options["save"]: rows()} if options["save"] else {}
-    if options["plot"]:
-        from symbayes.export import plots
-
-        files[options["plot"]] = plots.rendered(draw(plots), options["plot"].suffix)
-    emit(document, options["form"], options["output"])
-    for path, content in files.items():
-        write(content, path)
+    output: Output = options["output"]
+    output.spare(options["table"], options["predict"])
+    if options["save"]:
+        output.add(options["save"], rows())
+    document = output.pictured(document, lambda: draw(import_module("symbayes.export.plots")))
+    output.deliver(lambda: document, {"csv": rows})
 
 
 def _priors(text: str | None) -> Any:
@@ -99,7 +69,7 @@ def _priors(text: str | None) -> Any:
     return dict(pairs) if "=" in text else [value for _, value in pairs]  # pyright: ignore[reportCallIssue, reportArgumentType]
 
 
-@click.command()
+@click.command(short_help="Fit LDA or QDA to a table, exactly.")
 @_table_options
 @click.option(
     "--figure",
@@ -116,8 +86,7 @@ def _priors(text: str | None) -> Any:
 @click.option(
     "--priors", metavar="PRIORS", help="equal, or such as a=0.9,b=0.1. Default: the class frequencies."
 )
-@output_options
-@_briskly()
+@output_options("csv", plots="Draw the classes.")
 def classify(method: str, priors: str | None, figure: str | None, **options: Any) -> None:
     """Fit Gaussian classes to a TABLE (CSV, TSV or .xlsx), exactly, and classify rows.
 
@@ -144,7 +113,7 @@ def classify(method: str, priors: str | None, figure: str | None, **options: Any
     )
 
 
-@click.command()
+@click.command(short_help="Project a table by Fisher's method or PCA.")
 @_table_options
 @click.option(
     "--figure", type=click.Choice(["axes", "pairs"]), help="What --plot draws. Default: Fisher beside PCA."
@@ -160,15 +129,14 @@ def classify(method: str, priors: str | None, figure: str | None, **options: Any
 @click.option(
     "--standardise", "--standardize", is_flag=True, help="For PCA, scale each column to variance 1."
 )
-@output_options
-@_briskly()
+@output_options("csv", plots="Draw the projected rows.")
 def project(method: str, size: int | None, standardise: bool, figure: str | None, **options: Any) -> None:
     """Project a TABLE onto Fisher's axes, which set the classes apart, or its principal components.
 
     \b
     Examples:
       symbayes project iris.csv --label species --plot axes.png
-      symbayes project iris.csv -l species -m pca --standardise -k 2 --save scores.csv
+      symbayes project iris.csv -m pca --standardise -k 2 --save scores.csv
     """
     from symbayes.discriminant.estimators import LDA, PCA
     from symbayes.export import projections

@@ -1,27 +1,24 @@
 """`symbayes conjugate`"""
 
-from pathlib import Path
-
 import click
 
-from symbayes.cli.output import emit, output_options
+from symbayes.cli.output import Output, output_options
 
 
-@click.command()
+@click.command(short_help="Find the conjugate prior of a likelihood.")
 @click.argument("likelihood", nargs=-1, required=True)
 @click.option(
     "-k", "--known", multiple=True, metavar="NAME", help="Treat this parameter as known. Repeatable."
 )
 @click.option("--convention", multiple=True, metavar="TOPIC=CHOICE", help="Such as normal=sd.")
 @click.option("--proofs", is_flag=True, help="Add the general proofs of the update and the predictive.")
-@output_options
+@output_options()
 def conjugate(
     likelihood: tuple[str, ...],
     known: tuple[str, ...],
     convention: tuple[str, ...],
     proofs: bool,
-    form: str | None,
-    output: Path | None,
+    output: Output,
 ) -> None:
     """Find the conjugate prior of a LIKELIHOOD, with z(v), the update and the predictive.
 
@@ -49,4 +46,4 @@ def conjugate(
         }
     laws = [law for _, law in derivation.result.normaliser.laws or ()]
     preamble = [step for step in setting(posterior, laws) if step.rule != "assumptions"]
-    emit(Document("", preamble, parts, lettered=False), form, output)
+    output.deliver(lambda: Document("", preamble, parts, lettered=False))

@@ -1,13 +1,21 @@
 """`symbayes derive`"""
 
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from symbayes.cli.output import emit, output_options
+from symbayes.cli import streams
+from symbayes.cli.output import Output, output_options
+from symbayes.core.errors import SymbayesError
+
+if TYPE_CHECKING:
+    from symbayes.files.problem import Problem
 
 
-@click.command()
+@click.command(short_help="Solve problems, with the working shown.")
 @click.argument("problem", nargs=-1, required=True)
 @click.option(
     "-a",
@@ -25,32 +33,74 @@ from symbayes.cli.output import emit, output_options
     is_flag=True,
     help="Recompute each result by quadrature or enumeration. Exits with 1 if one differs.",
 )
-@output_options
-def derive(
-    problem: tuple[str, ...],
-    ask: tuple[str, ...],
-    convention: tuple[str, ...],
-    sequential: bool,
-    check: bool,
-    form: str | None,
-    output: Path | None,
-) -> None:
-    """Solve a PROBLEM file, or one given as model lines and data.
+@click.option(
+    "-s",
+    "--sheet",
+    type=click.Choice(["questions", "key", "solutions"], case_sensitive=False),
+    default="solutions",
+    help="A question sheet, an answer key, or (the default) full solutions.",
+)
+@click.option("--title", help="A title for the whole document.")
+@output_options(plots="Draw prior, likelihood, posterior and predictive.")
+def derive(problem: tuple[str, ...], output: Output, **options: Any) -> None:
+    """Solve one or more PROBLEM files, or a problem given as model lines and data.
 
     \b
     Examples:
-      symbayes derive homework.toml -o solution.tex
-      symbayes derive "theta ~ Beta(1,1)" "z ~ Binomial(5,theta)" "z = 4" -a "E[theta]"
+      symbayes derive homework.toml --plot -o solution.pdf
+      symbayes derive one.toml two.toml --sheet questions -o week3.pdf
+      symbayes derive "p ~ Beta(1,1)" "z ~ Binomial(5,p)" "z = 4" -a "E[p]"
     """
-    from symbayes.export.solution import solution
-    from symbayes.files.arguments import problem_from
+    solve(problem, output, **options)
 
-    loaded = problem_from(problem, ask, convention)
-    answers, checks = loaded.solve(sequential), {}
-    if check:
-        from symbayes.derive.recompute import recompute
 
-        checks = {name: recompute(derivation) for name, derivation in answers.items()}
-    emit(solution(loaded, answers, checks), form, output)
-    if any(found.agrees is False for found in checks.values()):
+def solve(
+    problem: Sequence[str],
+    output: Output,
+    ask: Sequence[str] = (),
+    convention: Sequence[str] = (),
+    sequential: bool = False,
+    check: bool = False,
+    sheet: str = "solutions",
+    title: str | None = None,
+) -> None:
+    from symbayes.export import solution
+    from symbayes.files.arguments import problems_from
+
+    if sheet == "questions" and (check or output.plot):
+        raise SymbayesError("--check and --plot would give answers away on a question sheet")
+    problems, documents, disagrees = problems_from(problem, ask, convention), [], False
+    output.spare(*(Path(name) for name in problem if name.lower().endswith(".toml")))
+    for number, each in enumerate(problems, 1):
+        answers = _solved(each, sequential)
+        checks = _recomputed(answers) if check else {}
+        disagrees |= any(found.agrees is False for found in checks.values())
+        document = solution.SHEETS[sheet](each, answers, checks)
+        documents.append(
+            output.pictured(document, partial(_plot, each, answers), number * (len(problems) > 1))
+        )
+    output.deliver(lambda: solution.collected(documents, title))
+    if disagrees:
         raise click.exceptions.Exit(1)
+
+
+def _solved(problem: "Problem", sequentially: bool) -> dict[str, Any]:
+    streams.working_on("reading the data")
+    answers = {}
+    for name in problem.questions:
+        streams.working_on(f"solving ({name})")
+        answers[name] = problem.answer(name, sequentially)
+    return answers
+
+
+def _recomputed(answers: Mapping[str, Any]) -> dict[str, Any]:
+    from symbayes.derive.recompute import recompute
+
+    streams.working_on("recomputing the results")
+    return {name: recompute(derivation) for name, derivation in answers.items()}
+
+
+def _plot(problem: "Problem", answers: Mapping[str, Any]) -> Any:
+    from symbayes.export.beliefs import plot
+
+    return plot(problem, answers)

@@ -2,44 +2,60 @@
 
 import tomllib
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from symbayes.cli.derive import derive
-from symbayes.cli.output import output_options, write
+from symbayes.cli.derive import solve
+from symbayes.cli.output import Output, output_options
 from symbayes.core.errors import SymbayesError, suggest
+
+if TYPE_CHECKING:
+    from symbayes.export.document import Document
 
 _PACKAGE = Path(__file__).parent.parent
 FOLDER = next(
-    filter(Path.is_dir, [_PACKAGE / "derivations", _PACKAGE.parent / "derivations"]), _PACKAGE
+    filter(Path.is_dir, [_PACKAGE / "derivations", _PACKAGE.parent / "derivations"])
 )  # wheel, checkout
+_TABLES = {
+    "iris": "A table: Fisher's irises, for classify and project",
+    "athletes": "A table: heights and weights in two sports (simulated)",
+    "moons": "A table: two classes that are not Gaussian (simulated)",
+}
 
 
-@click.command()
+@click.command(short_help="List the bundled examples, or solve one.")
 @click.argument("name", required=False)
 @click.option("--source", is_flag=True, help="Print the problem file instead of solving it.")
-@output_options
-@click.pass_context
-def examples(
-    context: click.Context, name: str | None, source: bool, form: str | None, output: Path | None
-) -> None:
-    """List the bundled problems, or solve the one called NAME.
+@output_options("toml", "csv", plots="Draw prior, likelihood, posterior and predictive.")
+def examples(name: str | None, source: bool, output: Output) -> None:
+    """List the bundled problems and tables, or solve the problem called NAME.
 
     \b
     Examples:
-      symbayes examples
+      symbayes examples drug-trial --plot -o drug-trial.html
       symbayes examples drug-trial --source > mine.toml
+      symbayes examples iris > iris.csv
     """
-    paths = {path.stem: path for path in sorted(FOLDER.glob("*.toml"))}
+    problems = {path.stem: path for path in sorted(FOLDER.glob("*.toml"))}
+    files = problems | {table: FOLDER / "classes" / f"{table}.csv" for table in _TABLES}
+    if output.form in ("csv", "toml") and files.get(name or "", FOLDER).suffix != f".{output.form}":
+        raise SymbayesError("only a table can be written as CSV, and only a problem as TOML")
     if name is None:
-        width = max(map(len, paths), default=0)
-        titles = {
-            stem: tomllib.loads(path.read_text(encoding="utf-8"))["title"] for stem, path in paths.items()
-        }
-        write("".join(f"{stem:{width}}  {title}\n" for stem, title in titles.items()), output)
-    elif name not in paths:
-        raise SymbayesError(f"there is no example '{name}'{suggest(name, paths)}")
-    elif source:
-        write(paths[name].read_bytes(), output)
+        titles = {stem: tomllib.loads(path.read_text("utf-8"))["title"] for stem, path in problems.items()}
+        titles |= _TABLES
+        listing = "".join(f"{stem:22}{title}\n" for stem, title in titles.items())
+        output.deliver(lambda: _catalogue(titles), {"text": lambda: listing})
+    elif name not in files:
+        raise SymbayesError(f"there is no example '{name}'{suggest(name, files)}")
+    elif source or name in _TABLES or output.form == "toml":
+        output.finish(files[name].read_bytes())
     else:
-        context.invoke(derive, problem=(str(paths[name]),), form=form, output=output)
+        solve([str(files[name])], output)
+
+
+def _catalogue(titles: dict[str, str]) -> "Document":
+    from symbayes.export.document import Document
+    from symbayes.working.steps import Table
+
+    return Document("Examples", [Table("examples", (), ("name", "title"), tuple(titles.items()))])

@@ -1,34 +1,24 @@
 """`symbayes grade`"""
 
 import re
-import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from symbayes.cli import streams
 from symbayes.cli.check import rounding_options
-from symbayes.cli.output import write
+from symbayes.cli.output import FILE, Output, output_options
 from symbayes.core.errors import SymbayesError
 
 if TYPE_CHECKING:
     from symbayes.check.grading import Grades
 
-_EXTENSIONS = {".csv": "csv", ".json": "json", ".html": "html"}
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
-
-@click.command()
+@click.command(short_help="Grade a class's answers.")
 @click.argument("problem", type=click.Path(path_type=Path))
 @click.argument("submissions", type=click.Path(path_type=Path))
-@click.option(
-    "-f",
-    "--format",
-    "form",
-    type=click.Choice(["text", "csv", "json", "html", "gradescope", "review"], case_sensitive=False),
-    help="Default: by the output's extension, or else text. review is the sheet for --overrides.",
-)
-@click.option("-o", "--output", type=_FILE, help="Write to this file.")
 @rounding_options
 @click.option(
     "--carry-forward",
@@ -38,56 +28,41 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     help="The share of its points for an answer that follows rightly from an earlier error.",
 )
 @click.option("--proofread", is_flag=True, help="Add the slips in each student's working to their feedback.")
-@click.option("--overrides", type=_FILE, help="A table of points that a person has set.")
+@click.option("--overrides", type=FILE, help="A table of points that a person has set.")
 @click.option(
     "--feedback", type=click.Path(file_okay=False, path_type=Path), help="Write a file for each student here."
 )
 @click.option(
     "-j", "--jobs", type=click.IntRange(min=1), help="Processes to use. Default: all cores, if that pays."
 )
-def grade(
-    problem: Path,
-    submissions: Path,
-    form: str | None,
-    output: Path | None,
-    feedback: Path | None,
-    **options: Any,
-) -> None:
+@output_options("csv", "gradescope", "review")
+def grade(problem: Path, submissions: Path, output: Output, feedback: Path | None, **options: Any) -> None:
     """Grade SUBMISSIONS, which are a table of answers or a folder of files, against a PROBLEM file.
+
+    The format called review is the sheet that --overrides reads back.
 
     \b
     Examples:
       symbayes grade homework.toml answers.csv
-      symbayes grade homework.toml submissions/ --carry-forward 0.5 -o grades.html
+      symbayes grade homework.toml folder/ --carry-forward 0.5 -o grades.html
     """
     from symbayes.check import grading
-    from symbayes.export.grades import FORMATS
+    from symbayes.export.grades import FORMATS, document
 
-    form = form or _EXTENSIONS.get(output.suffix.lower() if output else "", "text")
-    inputs = [
-        problem,
-        submissions,
-        *([options["overrides"]] if options["overrides"] and form != "review" else []),
-    ]
-    if output and output.resolve() in [path.resolve() for path in inputs]:
-        raise SymbayesError(f"{output} is an input; write the grades to another file")
-    grades = grading.grade(problem, submissions, progress=_show_progress, **options)
-    content = FORMATS[form](grades)
+    progress = partial(streams.counting, what="graded")
+    grades = grading.grade(problem, submissions, progress=progress, **options)
+    output.spare(problem, submissions, options["overrides"] if output.form != "review" else None)
+    if submissions.is_dir():
+        output.spare(*(submissions / student.origin for student in grades.students))
     if feedback:
-        _write_feedback(grades, feedback)
-    write(content, output)
-    click.echo(f"Graded {len(grades.students)}; {len(grades.review)} for a person to look at.", err=True)
+        _add_feedback(grades, feedback, output)
+    output.deliver(
+        partial(document, grades), {form: partial(write, grades) for form, write in FORMATS.items()}
+    )
+    streams.say(f"Graded {len(grades.students)}; {len(grades.review)} for a person to look at.")
 
 
-def _show_progress(done: int, total: int) -> None:
-    """One line that is rewritten on a terminal, and a line for each tenth in a log."""
-    if sys.stderr.isatty():
-        click.echo(f"\r{done} of {total} graded" if done < total else f"\r{' ' * 30}\r", err=True, nl=False)
-    elif total >= 100 and done % (total // 10) == 0:
-        click.echo(f"{done} of {total} graded", err=True)
-
-
-def _write_feedback(grades: "Grades", folder: Path) -> None:
+def _add_feedback(grades: "Grades", folder: Path, output: Output) -> None:
     from symbayes.export.grades import feedback
 
     try:
@@ -100,4 +75,4 @@ def _write_feedback(grades: "Grades", folder: Path) -> None:
         names = (f"{stem}-{count}" if count > 1 else stem for count in range(1, len(grades.students) + 2))
         name = next(name for name in names if name.casefold() not in taken)
         taken.add(name.casefold())
-        write(feedback(student, grades), folder / f"{name}.txt")
+        output.add(folder / f"{name}.txt", feedback(student, grades))

@@ -1,11 +1,13 @@
 """Every failure that a user can cause, and where in the input it lies."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from unicodedata import east_asian_width
 
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _EXCERPT = 36  # characters shown on each side of a fault
 
 
@@ -30,7 +32,7 @@ class Place:
         """The text at fault, with a caret under the character if that is known."""
         if self.text is None:
             return ""
-        text, column = " ".join(self.text.expandtabs(1).splitlines()), self.column or 0
+        text, column = printable(self.text), self.column or 0
         start = max(0, column - _EXCERPT)
         before = ("…" if start else "") + text[start:column]
         after = text[column : start + 2 * _EXCERPT] + ("…" if len(text) > start + 2 * _EXCERPT else "")
@@ -105,3 +107,8 @@ def display_width(text: str) -> int:
     if text.isascii():
         return len(text)
     return sum(0 if "\u0300" <= c <= "\u036f" else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def printable(text: str) -> str:
+    """On one line, and with no control character, which could rewrite a terminal or stop TeX."""
+    return _CONTROL.sub(" ", text)

@@ -22,6 +22,7 @@ FEATURES = 1_000  # in one classifier or projection
 CLASSES = 1_000  # in one classifier
 PLACES = 1_000  # decimal places of a number in a table
 SECONDS = 20  # for one question
+TEX_SECONDS = 300  # for one run of TeX
 PROBLEM_BYTES = 20_000_000  # of a problem file
 DOCUMENT_BYTES = 100_000_000  # of a file to proofread
 STEP_CHARACTERS = 3_000  # in one step of a document

@@ -55,6 +55,10 @@ class Draws(Observation):
     values: Column
     censored: Mapping[int, Any] = field(default_factory=dict)
 
+    def first(self, count: int) -> "Draws":
+        censored = {row: event for row, event in self.censored.items() if row < count}
+        return replace(self, values=self.values[:count], censored=censored)
+
     def mapped(self, function: Callable[[Any], Any]) -> Observation:
         values = (
             self.values

@@ -13,13 +13,14 @@ from symbayes.core.errors import IntractableError, SymbayesError, suggest
 from symbayes.core.labels import Label
 from symbayes.core.numbers import exact
 from symbayes.derive import families, laws, queries, rules, updating
-from symbayes.derive.data import Value
+from symbayes.derive.data import Draws, Value
 from symbayes.derive.decisions import STANDARD_LOSSES, Loss
 from symbayes.derive.draws import with_draws
 from symbayes.derive.samples import Missing, Statistic, Summarised
 from symbayes.derive.source import Source
 from symbayes.derive.state import State
 from symbayes.derive.statements import name_of, owner
+from symbayes.derive.titles import provisos
 from symbayes.derive.validation import before_data
 from symbayes.distributions import conventions
 from symbayes.distributions.finite import Finite, as_value
@@ -62,12 +63,21 @@ class Posterior:
             reader = QuestionReader(self, losses or {}, sequentially)
             found = reader.question(parse(question.strip().rstrip("?")))
         source = found.source or Source.of(found, self, lambda other: other.ask(question, losses))
-        return found.with_source(replace(source, text=question))
+        return found.with_source(replace(source, text=question)).with_title(
+            *found.title, *provisos(source, self.state)
+        )
 
     def prior(self) -> "Posterior":
         """The same model before the data. Constants and covariates keep their values."""
         self._prior = self._prior or self._with(before_data(self.state))
         return self._prior
+
+    def after(self, count: int) -> "Posterior":
+        """The same model with only the first `count` of each list of draws."""
+        data = {
+            x: seen.first(count) if isinstance(seen, Draws) else seen for x, seen in self.state.data.items()
+        }
+        return self._with(self.state.changed(data=data))
 
     def given(self, *conditions: Any) -> "Posterior":
         """With further conditions. A bare variable is held fixed, so that results are formulas in it."""

@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from symbayes.working.derivation import Derivation
-from symbayes.working.steps import Step, Words
+from symbayes.working.steps import Picture, Step, Words
 
 
 class Section(NamedTuple):
+    """`depth` is 0 for the title of a collection, 1 for that of a document, and 2 for a part."""
+
     title: Words
     steps: Sequence[Step]
+    depth: int = 2
 
 
 @dataclass(frozen=True)
@@ -25,14 +28,21 @@ class Part:
 
 @dataclass(frozen=True)
 class Document:
-    """`parts` are keyed by name. With `lettered`, headings carry the names, and later parts cite earlier ones."""
+    """`parts` are answers by name, and `sections` hold no answer. `chapters` make it a collection.
+
+    With `lettered`, headings carry the names, and later parts cite earlier ones.
+    """
 
     title: str
-    preamble: Sequence[Step]
-    parts: Mapping[str, Part]
+    preamble: Sequence[Step] = ()
+    parts: Mapping[str, Part] = field(default_factory=dict)
     lettered: bool = True
+    sections: Sequence[Section] = ()
+    picture: Picture | None = None
+    chapters: Sequence["Document"] = ()
 
-    def sections(self) -> Iterator[Section]:
+    def outline(self) -> Iterator[Section]:
+        yield Section((self.title,) * bool(self.title), self.preamble, 0 if self.chapters else 1)
         shown: dict[Any, str] = {}
         for name, part in self.parts.items():
             title = part.derivation.title
@@ -40,3 +50,8 @@ class Document:
             yield Section(
                 (f"({name}) ", *title) if self.lettered else title, [*part.before, *steps, *part.after]
             )
+        yield from self.sections
+        if self.picture:
+            yield Section((), [self.picture])
+        for chapter in self.chapters:
+            yield from chapter.outline()

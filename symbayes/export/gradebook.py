@@ -8,12 +8,11 @@ from symbayes.export.grades import points
 from symbayes.working import html
 
 _STYLE = """
-body { font: 16px/1.45 system-ui, sans-serif; color: #1c2430 }
-body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 16px/1.45 system-ui, sans-serif }
 h1 { margin-bottom: 0 } h2 { margin-top: 2rem } h3 { margin: 1.5rem 0 .3rem }
-table { border-collapse: collapse } a { color: inherit }
+a { color: inherit }
 th, td { padding: .3rem .8rem; border-bottom: 1px solid #d9dee5; text-align: left; vertical-align: top }
-td, code, pre { overflow-wrap: anywhere } td:first-child, .points { white-space: nowrap }
+td:first-child, .points { white-space: nowrap }
 pre { margin: 0; white-space: pre-wrap; font-size: .85rem }
 h3 + table { width: 100% } h3 + table td { width: 2rem } h3 + table td:nth-child(3) { width: 30% }
 h3 + table td:last-child { width: auto }

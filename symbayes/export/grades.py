@@ -1,84 +1,64 @@
-"""A class's grades as text, CSV, JSON or Gradescope's results. What students wrote stays text in each."""
+"""A class's grades as a document, CSV, JSON or Gradescope's results. What students wrote stays text in each."""
 
 import csv
 import io
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from decimal import Decimal
-from textwrap import indent
 from typing import Any
 
 from symbayes.check.grading.marks import Grades, Student, doubts_about
-from symbayes.core.errors import SymbayesError, display_width
+from symbayes.core.errors import SymbayesError
+from symbayes.export import verdict
+from symbayes.export.document import Document, Section
+from symbayes.export.records import dumped
+from symbayes.working import text
+from symbayes.working.steps import Code, Step, Table
 
 
 def points(value: Decimal) -> str:
     return f"{value.normalize():f}"
 
 
-def as_text(grades: Grades) -> str:
-    rows = [
-        [student.name, *(points(m.points) for m in student.marks.values()), points(student.total)]
+def document(grades: Grades) -> Document:
+    rows = tuple(
+        (student.name, *(points(mark.points) for mark in student.marks.values()), points(student.total))
         for student in grades.students
+    )
+    worth = ("out of", *map(points, grades.points.values()), points(grades.out_of))
+    doubts = tuple((d.student, d.question, _clipped(d.answer, 40), d.reason) for d in grades.review)
+    mistakes = tuple(
+        (name, mistake, f"{count} of {len(rows)}") for name, mistake, count in grades.commonest_mistakes
+    )
+    tables = {
+        "For a person to look at": Table("review", (), ("student", "part", "answer", "why"), doubts),
+        "Commonest mistakes": Table("mistakes", (), ("part", "mistake", "students"), mistakes),
+    }
+    sections = [Section((title,), [table]) for title, table in tables.items() if table.rows]
+    sections += [
+        _told(s, grades, only_lost=True) for s in grades.students if s.total != grades.out_of or s.slips
     ]
-    worth = ["out of", *map(points, grades.points.values()), points(grades.out_of)]
-    doubts = [[d.student, d.question, _clipped(d.answer), d.reason] for d in grades.review]
-    mistakes = [
-        [name, mistake, f"{count} of {len(rows)}"] for name, mistake, count in grades.commonest_mistakes
-    ]
-    parts = [
-        grades.title,
-        _aligned([["student", *grades.points, "total"], *rows, worth], numbers_from=1),
-        f"For a person to look at\n{indent(_aligned(doubts), '  ')}" if doubts else "",
-        f"Commonest mistakes\n{indent(_aligned(mistakes), '  ')}" if mistakes else "",
-        *(
-            feedback(student, grades, only_lost=True)
-            for student in grades.students
-            if _has_news(student, grades)
-        ),
-    ]
-    return "\n\n".join(part.rstrip() for part in parts if part) + "\n"
+    scores = Table("points", (), ("student", *grades.points, "total"), rows, worth)
+    return Document(grades.title or "Grades", [scores], sections=sections)
 
 
-def _has_news(student: Student, grades: Grades) -> bool:
-    return student.total != grades.out_of or bool(student.slips)
-
-
-def feedback(student: Student, grades: Grades, only_lost: bool = False) -> str:
-    """What one student is told."""
-    lines = [f"{_one_line(student.name)}: {points(student.total)} of {points(grades.out_of)}"]
+def _told(student: Student, grades: Grades, only_lost: bool) -> Section:
+    steps: list[Step] = []
     for name, mark in student.marks.items():
         if not only_lost or mark.points != grades.points[name]:
-            score = f"{points(mark.points)}/{points(grades.points[name])}"
-            lines.append(f"  ({name}) {score}  {_one_line(mark.answer)}".rstrip())
-            lines += [f"      {_printable(line)}" for line in mark.feedback.splitlines()]
-    lines += [f"  In your working: {_one_line(slip)}" for slip in student.slips]
-    return "\n".join(lines) + "\n"
+            score = f"({name}) {points(mark.points)}/{points(grades.points[name])}"
+            steps += [Code("answer", (score,), _clipped(mark.answer, 400)), *verdict.feedback(mark.feedback)]
+    steps += [Code("slip", ("In your working:",), slip) for slip in student.slips]
+    return Section((f"{student.name}: {points(student.total)} of {points(grades.out_of)}",), steps)
 
 
-def _printable(text: str) -> str:
-    """A control character could rewrite the grader's terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+def feedback(student: Student, grades: Grades) -> str:
+    """What one student is told."""
+    return text.section(*_told(student, grades, only_lost=False)) + "\n"
 
 
-def _one_line(text: str) -> str:
-    return " ".join(_printable(text).split())
-
-
-def _clipped(text: str) -> str:
-    return text if len(text) <= 40 else text[:39] + "…"
-
-
-def _aligned(rows: Sequence[Sequence[str]], numbers_from: int | None = None) -> str:
-    rows = [list(map(_one_line, row)) for row in rows]
-    widths = [min(40, max(map(display_width, column))) for column in zip(*rows, strict=True)]
-
-    def padded(index: int, cell: str) -> str:
-        padding = " " * (widths[index] - display_width(cell))
-        return padding + cell if numbers_from is not None and index >= numbers_from else cell + padding
-
-    return "\n".join("  ".join(padded(*pair) for pair in enumerate(row)).rstrip() for row in rows)
+def _clipped(answer: str, most: int) -> str:
+    return answer if len(answer) <= most else answer[: most - 1] + "…"
 
 
 def as_csv(grades: Grades) -> str:
@@ -128,9 +108,9 @@ def _spreadsheet(rows: Iterable[Sequence[Any]], guarded: int | None = None) -> s
         )
         return f"'{value}" if is_live else value
 
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([cell(*pair) for pair in enumerate(row)] for row in rows)
-    return text.getvalue()
+    sheet = io.StringIO()
+    csv.writer(sheet, lineterminator="\n").writerows([cell(*pair) for pair in enumerate(row)] for row in rows)
+    return sheet.getvalue()
 
 
 def as_json(grades: Grades) -> str:
@@ -138,7 +118,7 @@ def as_json(grades: Grades) -> str:
         {**vars(s), "marks": {name: asdict(m) for name, m in s.marks.items()}, "total": s.total}
         for s in grades.students
     ]
-    return _json(
+    return dumped(
         {
             "title": grades.title,
             "points": dict(grades.points),
@@ -170,14 +150,7 @@ def as_gradescope(grades: Grades) -> str:
         for name, mark in student.marks.items()
     ]
     output = "\n".join([*student.notes, *student.slips])
-    return _json({"score": student.total, "output": output, "output_format": "text", "tests": tests})
-
-
-def _json(content: Any) -> str:
-    def number(value: Decimal) -> int | float:
-        return int(value) if value == int(value) else float(value)
-
-    return json.dumps(content, indent=2, ensure_ascii=False, default=number) + "\n"
+    return dumped({"score": student.total, "output": output, "output_format": "text", "tests": tests})
 
 
 def _as_html(grades: Grades) -> str:
@@ -187,7 +160,6 @@ def _as_html(grades: Grades) -> str:
 
 
 FORMATS: dict[str, Callable[[Grades], str]] = {
-    "text": as_text,
     "csv": as_csv,
     "json": as_json,
     "html": _as_html,

@@ -1,8 +1,6 @@
 """Pictures of classifiers and projections. Each function returns a Matplotlib figure."""
 
-import io
 import textwrap
-from functools import wraps
 from typing import Any
 
 import matplotlib
@@ -15,40 +13,13 @@ from symbayes.core.errors import SymbayesError
 from symbayes.discriminant.estimators import LDA, PCA, QDA, Classifier, Projector
 from symbayes.discriminant.labels import Labels
 from symbayes.discriminant.rows import Rows, as_rows
+from symbayes.export.figures import styled
 
-# A dollar sign in a user's text is only a dollar sign; the salt makes SVG files repeatable.
-_STYLE: Any = {
-    "text.parse_math": False,
-    "svg.hashsalt": "symbayes",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-}
 _MARKERS = "osD^vP*X<>"
 _MOST_POINTS = 4000
 _MOST_PAIRED = 8
 _MOST_CLASSES = 20
 _GRID = 400
-
-
-def _styled(draw: Any) -> Any:
-    @wraps(draw)
-    def styled(*args: Any, **options: Any) -> Any:
-        with matplotlib.rc_context(_STYLE):
-            return draw(*args, **options)
-
-    return styled
-
-
-@_styled
-def rendered(figure: Figure, suffix: str) -> bytes:
-    content, form = io.BytesIO(), suffix.lower().lstrip(".")
-    figure.savefig(
-        content,
-        format=form,
-        dpi=130,
-        metadata={"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(form),
-    )
-    return content.getvalue()
 
 
 def classifier(model: Classifier, figure: str | None = None) -> Figure:
@@ -60,7 +31,7 @@ def classifier(model: Classifier, figure: str | None = None) -> Figure:
     return (histogram if figure == "histogram" or (is_flat and not figure) else regions)(model)
 
 
-@_styled
+@styled
 def regions(model: Classifier) -> Figure:
     """LDA beside QDA in the plane of two features. With more, both are fitted afresh in Fisher's plane."""
     rows, labels, where = model.rows_.only(model.fit_.kept), model.labels_, ""
@@ -107,7 +78,7 @@ def _shade(panel: Any, model: Classifier) -> None:
     panel.set(xlim=view[0], ylim=view[1])
 
 
-@_styled
+@styled
 def histogram(model: Classifier) -> Figure:
     """The rows along w, or Fisher's first axis for more classes, with the normal curves that LDA fits."""
     lda, labels = _twin(model, LDA).fit(model.rows_, model.labels_), model.labels_
@@ -145,7 +116,7 @@ def histogram(model: Classifier) -> Figure:
     return figure
 
 
-@_styled
+@styled
 def axes(X: Any, y: Any = None, standardise: bool = False, estimator: str = "unbiased") -> Figure:
     """Fisher's projection beside PCA. Without labels there is only PCA."""
     rows = as_rows(X)
@@ -177,7 +148,7 @@ def axes(X: Any, y: Any = None, standardise: bool = False, estimator: str = "unb
     return figure
 
 
-@_styled
+@styled
 def pairs(X: Any, y: Any = None) -> Figure:
     """Each feature against each other one, with histograms on the diagonal."""
     rows = as_rows(X)

@@ -1,17 +1,21 @@
 """A proofreading report as a compiler's messages, JSON, GitHub annotations or a web page."""
 
-import json
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from html import escape
 from itertools import groupby
 
 from symbayes.check.proofread.links import Finding, Link, Report, Verdict
+from symbayes.core.errors import printable
+from symbayes.export.document import Document, Section
+from symbayes.export.records import dumped
 from symbayes.working.html import mathml, page
+from symbayes.working.steps import Code, Note, Table
+from symbayes.working.text import wrapped
 
 _WIDTH = 200  # characters shown of a line or a step
 _STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 16px/1.5 system-ui, sans-serif }
 h2 { font-size: 1.05rem; margin-top: 2rem; overflow-wrap: anywhere }
 section { display: grid; grid-template-columns: 7rem minmax(0, 1fr);
   border-top: 1px solid #ddd; padding: .6rem 0 }
@@ -25,7 +29,7 @@ _MARKS = {Verdict.RIGHT: "✓", Verdict.WRONG: "✗", Verdict.UNCHECKED: "?"}
 
 
 def _short(text: str) -> str:
-    text = "".join(c if c.isprintable() else " " for c in text)
+    text = printable(text)
     return text if len(text) <= _WIDTH else text[: _WIDTH - 1] + "…"
 
 
@@ -70,7 +74,26 @@ def as_text(report: Report, unchecked: bool = False) -> str:
         lines += [*(f"        {side}" for side in _sides(finding)), ""]
     for link in _unchecked(report) if unchecked else ():
         lines.append(f"{link.place}: unchecked: {_short(link.reason)}: {_claim(link)}")
-    return "\n".join([*lines, summary(report), ""])
+    return wrapped("\n".join([*lines, summary(report), ""]))
+
+
+def document(report: Report, unchecked: bool = False) -> Document:
+    sections = [
+        Section(
+            (finding[0].place,),
+            [
+                Note("slip", (f"Wrong: {_headline(finding)}.",)),
+                Code("source", ("The line:",), _short(finding[0].source)),
+                Code("sides", ("The steps:",), "\n".join(_sides(finding))),
+            ],
+        )
+        for finding in report.findings
+    ]
+    if rows := tuple(
+        (link.place, _claim(link), _short(link.reason)) for link in _unchecked(report) if unchecked
+    ):
+        sections.append(Section(("Not checked",), [Table("unchecked", (), ("place", "link", "why"), rows)]))
+    return Document("Proofreading", [Note("summary", (summary(report),))], sections=sections)
 
 
 def _unchecked(report: Report) -> list[Link]:
@@ -90,7 +113,7 @@ def as_json(report: Report, unchecked: bool = False) -> str:
         "findings": [[numbers[id(link)] for link in finding] for finding in report.findings],
         "links": list(map(asdict, report.links)),
     }
-    return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+    return dumped(content)
 
 
 def as_github(report: Report, unchecked: bool = False) -> str:

@@ -1,7 +1,8 @@
 """A problem and its answers as a document."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -11,7 +12,7 @@ from symbayes.derive.data import CENSORED, Counts, Draws, Observation, Summary, 
 from symbayes.derive.posterior import Posterior
 from symbayes.distributions.base import Distribution
 from symbayes.distributions.working import shown
-from symbayes.export.document import Document, Part
+from symbayes.export.document import Document, Part, Section
 from symbayes.files.problem import Problem
 from symbayes.notation.display import (
     DOTS,
@@ -21,21 +22,24 @@ from symbayes.notation.display import (
     Keyed,
     Listing,
     Verbatim,
+    Whole,
     equation,
-    shortened,
 )
 from symbayes.notation.prose import prose
 from symbayes.working.derivation import Derivation
-from symbayes.working.steps import Line, Note, Step, listed
+from symbayes.working.steps import Chain, Code, Line, Note, Step, Table, listed
 
-_MOST_LINES = 24
+_MOST_LINES, _MOST_DRAWS = 24, 12
+_MOST_ITEMS = 300  # lines or draws on a question sheet
+_NOT_IN_A_TITLE = re.compile(r"(risk|rule|decide)\(.*[,:]|(loss|phi)\s*=")  # a loss, a rule or a φ
 _UNDISPUTED = {"Beta", "Binomial", "DiscreteUniform", "Multinomial", "Uniform"}
 
 
-def solution(
-    problem: Problem, answers: Mapping[str, Derivation], checks: Mapping[str, Any] | None = None
-) -> Document:
-    """`checks` are independent recomputations, each with a `sentence` and a `summary`."""
+Answers = Mapping[str, Derivation]
+Checks = Mapping[str, Any] | None  # independent recomputations, each with a `sentence` and a `summary`
+
+
+def solution(problem: Problem, answers: Answers, checks: Checks = None) -> Document:
     parts = {}
     for name, derivation in answers.items():
         question, check = problem.questions[name], (checks or {}).get(name)
@@ -43,12 +47,69 @@ def solution(
         after = [Note("check", check.sentence())] if check else []
         parts[name] = Part(derivation, _paragraphs(question.text), after, extra)
     results = [derivation.result for derivation in answers.values()]
-    return Document(
-        problem.title,
-        [*_paragraphs(problem.statement), *setting(problem.posterior, results)],
-        parts,
-        bool(problem.asked),
+    preamble = [*_paragraphs(problem.statement), *setting(problem.posterior, results)]
+    return Document(problem.title, preamble, parts, bool(problem.asked))
+
+
+def key(problem: Problem, answers: Answers, checks: Checks = None) -> Document:
+    """The results, with no statement and no working."""
+    whole = solution(problem, {name: _bare(found) for name, found in answers.items()}, checks)
+    preamble = [step for step in whole.preamble if step.rule in ("conventions", "assumptions")]
+    return replace(
+        whole, preamble=preamble, parts={name: replace(p, before=()) for name, p in whole.parts.items()}
     )
+
+
+def _bare(found: Derivation) -> Derivation:
+    def result() -> list[Line]:
+        return Chain(found.result).concludes(found.result).lines or [
+            Line("result", (), None, "", found.result)
+        ]
+
+    return Derivation(found.title, found.result, result, found.conditions)
+
+
+def questions(problem: Problem, answers: Answers, checks: Checks = None) -> Document:
+    """What a student is handed. The conventions leave out the results' families, which would be a hint."""
+    sections = []
+    for name, found in answers.items():
+        question = problem.questions[name]
+        worth = f" [{question.points.normalize():f} point{'s' * (question.points != 1)}]" * any(
+            other.points != 1 for other in problem.questions.values()
+        )
+        label = (f"({name}) ",) * bool(problem.asked)
+        steps = _paragraphs(question.text)
+        if not steps and _NOT_IN_A_TITLE.search(question.question):
+            steps = [Code("question", (), question.question)]
+        sections.append(Section((*label, *found.title, worth), steps))
+    preamble = [
+        *_paragraphs(problem.statement),
+        *setting(problem.posterior, [], whole=True),
+        *_losses(problem),
+    ]
+    return Document(problem.title, preamble, sections=sections)
+
+
+def _losses(problem: Problem) -> Iterator[Step]:
+    def shown_loss(loss: Any) -> str:
+        return ", ".join(f"{v} if {k}" for k, v in loss.items()) if isinstance(loss, Mapping) else str(loss)
+
+    if rows := tuple((action, shown_loss(loss)) for action, loss in problem.losses.items()):
+        yield Table("losses", (), ("action", "loss"), rows)
+
+
+SHEETS = {"questions": questions, "key": key, "solutions": solution}
+
+
+def collected(documents: Sequence[Document], title: str | None = None) -> Document:
+    """Several problems as one document, numbered."""
+    if len(documents) == 1:
+        return replace(documents[0], title=title or documents[0].title)
+    chapters = [
+        replace(each, title=f"Problem {number}{': ' * bool(each.title)}{each.title}")
+        for number, each in enumerate(documents, 1)
+    ]
+    return Document(title or "", chapters=chapters)
 
 
 def _paragraphs(text: str) -> list[Step]:
@@ -59,8 +120,13 @@ def _paragraphs(text: str) -> list[Step]:
     ]
 
 
-def setting(posterior: Posterior, results: list[Any]) -> Iterator[Step]:
-    """The model and the data as they were read, the conventions, and what is assumed of the constants."""
+def setting(posterior: Posterior, results: list[Any], whole: bool = False) -> Iterator[Step]:
+    """The model and the data as they were read, the conventions, and what is assumed of the constants.
+
+    With `whole`, lists are not shortened, up to the length that a page of questions can hold.
+    """
+    typed = (lambda expr: Whole(AsTyped(expr))) if whole else AsTyped
+    most_lines, most_draws = (_MOST_ITEMS, _MOST_ITEMS) if whole else (_MOST_LINES, _MOST_DRAWS)
     model, lines = posterior.model, []
     for symbol, branches in model.branches.items():
         for branch in branches:
@@ -69,15 +135,16 @@ def setting(posterior: Posterior, results: list[Any]) -> Iterator[Step]:
                 *[branch.event] * (branch.event != sp.true),
             ]
             subject = Between(shown(symbol), "|", Listing(*given)) if given else shown(symbol)
-            lines.append(Line("model", (), subject, "~", AsTyped(branch.law)))
+            lines.append(Line("model", (), subject, "~", typed(branch.law)))
     lines += [
         Line("model", (), sp.Symbol(name), "=", value) for name, value in model.reader.definitions.items()
     ]
-    yield from lines[:_MOST_LINES]
-    if len(lines) > _MOST_LINES:
-        yield Note("model", (f"The model has {len(lines) - _MOST_LINES} more lines.",))
+    yield from lines[:most_lines]
+    if len(lines) > most_lines:
+        yield Note("model", (f"The model has {len(lines) - most_lines} more lines.",))
     if data := [
-        AsTyped(_datum(shown(symbol), observation)) for symbol, observation in posterior.state.data.items()
+        typed(_datum(shown(symbol), observation, most_draws))
+        for symbol, observation in posterior.state.data.items()
     ]:
         yield Note("data", ("Data: ", *listed(data), "."))
     laws = [*(branch.law for branches in model.branches.values() for branch in branches), *results]
@@ -97,14 +164,10 @@ def setting(posterior: Posterior, results: list[Any]) -> Iterator[Step]:
         yield Note("assumptions", ("Throughout, ", *listed(assumptions), "."))
 
 
-def _datum(x: Any, observation: Observation) -> Any:
+def _datum(x: Any, observation: Observation, most: int) -> Any:
     match observation:
         case Draws(values=values, censored=censored):
-            rows = (
-                shortened(list(range(len(values))), 12)
-                if len(values) < 100
-                else [0, 1, 2, DOTS, len(values) - 1]
-            )
+            rows = range(len(values)) if len(values) <= most else [*range(6), DOTS, len(values) - 1]
             each = (
                 r
                 if r is DOTS

@@ -28,19 +28,22 @@ def model_from(lines: Sequence[str], conventions: Mapping[str, str]) -> Model:
     return Model.from_text("\n".join(lines), conventions)
 
 
-def problem_from(arguments: Sequence[str], questions: Sequence[str], conventions: Sequence[str]) -> Problem:
-    if len(arguments) == 1 and (not _DRAW.search(arguments[0]) or arguments[0].lower().endswith(".toml")):
+def problems_from(
+    arguments: Sequence[str], questions: Sequence[str], conventions: Sequence[str]
+) -> list[Problem]:
+    are_files = all(argument.lower().endswith(".toml") for argument in arguments)
+    if are_files or (len(arguments) == 1 and not _DRAW.search(arguments[0])):
         if conventions:
             raise SymbayesError("a problem file states its own conventions, under [conventions]")
-        problem = Problem.load(Path(arguments[0]))
+        problems = [Problem.load(Path(argument)) for argument in arguments]
     else:
-        problem = _from_lines(arguments, conventions_from(conventions))
+        problems = [_from_lines(arguments, conventions_from(conventions))]
     names = [ascii_lowercase[i] if len(questions) <= 26 else str(i + 1) for i in range(len(questions))]
     asked = {
         name: Question(text, place=Place(part=f"question ({name})"))
         for name, text in zip(names, questions, strict=True)
     }
-    return replace(problem, asked=asked) if asked else problem
+    return [replace(problem, asked=asked) if asked else problem for problem in problems]
 
 
 def _from_lines(arguments: Sequence[str], conventions: Mapping[str, str]) -> Problem:
@@ -54,7 +57,8 @@ def _from_lines(arguments: Sequence[str], conventions: Mapping[str, str]) -> Pro
             ]
             if not value:
                 raise SymbayesError(
-                    "expected a model line 'x ~ …' or data 'x = …'; a problem file is given by itself", place
+                    "expected a model line 'x ~ …' or data 'x = …'; problem files cannot be mixed with these",
+                    place,
                 )
             if name in data:
                 raise SymbayesError(

@@ -95,6 +95,10 @@ class AsTyped(Shown):
     """Input, whose fractions are printed as decimals where those end: 6.5, not 13/2."""
 
 
+class Whole(Shown):
+    """Something that a reader needs all of, and that is never shortened."""
+
+
 class Keyed(Shown):
     """`red: 3/10`"""
 

@@ -5,40 +5,38 @@ from typing import Any, ClassVar
 
 import sympy as sp
 
+from symbayes.core.errors import printable
 from symbayes.notation.alphabet import GREEK, GREEK_NAMES
 from symbayes.notation.names import split_name
 from symbayes.notation.plain import Binding, Plain, Printed
 
-_ESCAPES = {
-    **{c: "\\" + c for c in "&%$#_{}"},
-    **{letter: rf"\ensuremath{{\{name}}}" for letter, name in GREEK_NAMES.items()},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "−": "--",
-    **{
-        sign: rf"\ensuremath{{{command}}}"
-        for sign, command in {
-            "≤": r"\le",
-            "≥": r"\ge",
-            "≠": r"\ne",
-            "≈": r"\approx",
-            "∝": r"\propto",
-            "∞": r"\infty",
-            "∈": r"\in",
-        }.items()
-    },
+_SIGNS = r"""≤\le ≥\ge ≠\ne ≈\approx ∝\propto ∞\infty ∈\in ∫\int ∑\sum ∏\prod √\surd ·\cdot ×\times ∂\partial →\to
+    ⟨\langle ⟩\rangle ∼\sim ∩\cap ∪\cup ∣\mid ⋅\cdot"""
+COMMANDS = {
+    **{letter: "\\" + name for letter, name in GREEK_NAMES.items()},
+    **{pair[0]: pair[1:] for pair in _SIGNS.split()},
+    "−": "-",
+    "′": "'",
 }
+_ESCAPES = str.maketrans(
+    {
+        **{c: "\\" + c for c in "&%$#_{}"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+    }
+)
+_LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=[`!?])(?=`)|(?<=')(?=')|(?<=,)(?=,)")
 _TALL = re.compile(r"\\(frac|binom|sum|prod|int|begin)")
 _OPERATORS = {"exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "min", "max", "det"}
 
 
 def escape(text: str) -> str:
     """A user's text, safe to typeset as text."""
-    return "".join(_ESCAPES.get(c, c) for c in text)
+    return _LIGATURE.sub("{}", printable(text).translate(_ESCAPES))
 
 
 class Latex(Plain):
@@ -79,7 +77,8 @@ class Latex(Plain):
     def name(self, name: str) -> str:
         parts = split_name(name)
         if parts is None:
-            return rf"\textit{{{escape(name)}}}"
+            word, index = re.fullmatch(r"(.+?)(?:_([ijn]|\d+))?", name, re.DOTALL).groups()  # pyright: ignore
+            return rf"\textit{{{escape(word)}}}" + (f"_{{{index}}}" if index else "")
         stem = (
             "\\" + parts.stem
             if parts.stem in GREEK
@@ -88,6 +87,7 @@ class Latex(Plain):
             else self.word(parts.stem)
         )
         stem = rf"\{parts.accent}{{{stem}}}" if parts.accent else stem
+        parts = parts._replace(script=re.sub(r"(?<=\d)_(?=\w$)", ",", parts.script))
         simple = re.fullmatch(r"[-+(),0-9]*[A-Za-z]?[-+(),0-9]*", parts.script)
         script = (
             "\\" + parts.script
@@ -160,7 +160,8 @@ class Latex(Plain):
         return rf"\left\langle {self.listed(node.args)} \right\rangle", Binding.ATOM
 
     def _MatrixBase(self, matrix: Any) -> Printed:
-        rows = r" \\[2pt] ".join(" & ".join(map(self, row)) for row in matrix.tolist())
+        cells = [" & ".join(map(self, row)) for row in matrix.tolist()]
+        rows = (r" \\[4pt] " if any(map(_TALL.search, cells)) else r" \\ ").join(cells)
         return rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}", Binding.ATOM
 
     def _Piecewise(self, node: Any) -> Printed:

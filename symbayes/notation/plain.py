@@ -195,6 +195,12 @@ class Plain:
         self.decimals = outer
         return printed
 
+    def _Whole(self, node: Any) -> Printed:
+        outer, self.shorten = self.shorten, False
+        printed = self.visit(node.args[0])
+        self.shorten = outer
+        return printed
+
     def _Rounded(self, node: Any) -> Printed:
         return (
             (f"{self.sign('≈')} {self(node.args[0])}", Binding.RELATION)

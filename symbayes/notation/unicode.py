@@ -12,7 +12,7 @@ from symbayes.notation.plain import Binding, Plain, Printed
 _ONE_LETTER = re.compile(r"[^\W\d_][\u0300-\u036f₀-ₜᵢ-ᵥⱼ⁰-ⁿ¹²³]*|\(.*|√.*")
 
 
-def _script(text: str, letters: dict[str, str], mark: str) -> str:
+def script(text: str, letters: dict[str, str], mark: str) -> str:
     """Text in small letters if Unicode has them all, else after `^` or `_`."""
     compact = text.replace("−", "-")
     if all(c in letters for c in compact):
@@ -38,8 +38,8 @@ class Unicode(Plain):
         parts = split_name(name)
         if parts is None:
             return name
-        script = _script(GREEK.get(parts.script, parts.script), SUBSCRIPTS, "_") if parts.script else ""
-        return GREEK.get(parts.stem, parts.stem) + ACCENTS.get(parts.accent, "") + script
+        lower = script(GREEK.get(parts.script, parts.script), SUBSCRIPTS, "_") if parts.script else ""
+        return GREEK.get(parts.stem, parts.stem) + ACCENTS.get(parts.accent, "") + lower
 
     def head(self, name: str) -> str:
         return name if name == "Gamma" else self.name(name)
@@ -50,7 +50,7 @@ class Unicode(Plain):
         return factors[0] + "".join((" · " if f[0].isdecimal() else " ") + f for f in factors[1:])
 
     def raised(self, base: str, exponent: Any) -> str:
-        return base + _script(self(exponent), SUPERSCRIPTS, "^")
+        return base + script(self(exponent), SUPERSCRIPTS, "^")
 
     def root(self, inside: Any) -> Printed:
         text = self(inside)
@@ -60,16 +60,16 @@ class Unicode(Plain):
         self, operator: str, body: Any, variable: Any, low: Any = None, high: Any = None
     ) -> Printed:
         head = {"integral": "∫", "sum": "∑", "product": "∏"}[operator]
-        upper = "" if high is None else _script(self(high), SUPERSCRIPTS, "^")
+        upper = "" if high is None else script(self(high), SUPERSCRIPTS, "^")
         if operator == "integral":
-            lower = "" if low is None else _script(self(low), SUBSCRIPTS, "_")
+            lower = "" if low is None else script(self(low), SUBSCRIPTS, "_")
             if "_" in lower or (
                 "^" in upper and high != sp.oo
             ):  # small letters for both limits, or for neither
-                lower, upper = _script(self(low), {}, "_"), _script(self(high), {}, "^")
+                lower, upper = script(self(low), {}, "_"), script(self(high), {}, "^")
             return f"{head}{lower}{upper} {self.integrand(body, variable)}", Binding.QUOTIENT
         start = self(variable) + ("" if low is None else f"={self(low)}")
-        lower = _script(start, SUBSCRIPTS, "_")
+        lower = script(start, SUBSCRIPTS, "_")
         return f"{head}{lower}{upper} {self.tight(body, Binding.QUOTIENT)}", Binding.QUOTIENT
 
     def _Abs(self, node: Any) -> Printed:

@@ -54,20 +54,28 @@ class Derivation:
         key = self._working
         if key in shown:
             conclusion = next((step for step in reversed(self.own_steps) if step.rule == CONCLUSION), None)
-            source = f"from ({shown[key]})"
-            return [replace(conclusion, reason=(source,))] if conclusion and shown[key] != part else []
+            is_at_hand, shown[key, part] = shown[key] == part or (key, part) in shown, part
+            return (
+                [replace(conclusion, reason=(f"from ({shown[key]})",))]
+                if conclusion and not is_at_hand
+                else []
+            )
         shown[key] = part
         return [*(step for used in self.uses for step in used.steps_after(shown, part)), *self.own_steps]
 
     def with_result(self, result: Any) -> Self:
         """The same working, for the result in another form."""
-        twin = copy(self)
-        twin.result = result
-        return twin
+        return self._twin(result=result)
 
     def with_source(self, source: Any) -> Self:
+        return self._twin(source=source)
+
+    def with_title(self, *title: Any) -> Self:
+        return self._twin(title=title)
+
+    def _twin(self, **changes: Any) -> Self:
         twin = copy(self)
-        twin.source = source
+        vars(twin).update(changes)
         return twin
 
     def text(self) -> str:

@@ -3,37 +3,48 @@
 import re
 from collections.abc import Iterable
 from typing import Any
+from urllib.parse import quote
 
-from symbayes.working.steps import Line, Step, Table, Words, blocks
-from symbayes.working.tex import aligned, formula
+from symbayes.core.errors import printable
+from symbayes.working import breaking
+from symbayes.working.steps import Code, Line, Picture, Step, Table, Words, as_text, blocks
 
 
 def escape(text: str) -> str:
     """A user's text, safe to show as text."""
-    return re.sub(r"([\\`*_\[\]|$#])", r"\\\1", text).replace("&", "&amp;").replace("<", "&lt;")
+    return re.sub(r"([\\`*_\[\]|$#~])", r"\\\1", printable(text)).replace("&", "&amp;").replace("<", "&lt;")
 
 
 def sentence(parts: Words) -> str:
-    return "".join(escape(part) if isinstance(part, str) else f"${formula(part).strip()}$" for part in parts)
+    return "".join(
+        escape(part) if isinstance(part, str) else f"${breaking.formula(part).strip()}$"
+        for part in as_text(parts)
+    )
 
 
-def section(title: Words, steps: Iterable[Step]) -> str:
-    return "\n\n".join([*([f"## {sentence(title)}"] if title else []), *map(_block, blocks(steps))])
+def section(title: Words, steps: Iterable[Step], depth: int = 2) -> str:
+    heading = f"{'#' * max(depth, 1)} {sentence(title)}" if title else ""
+    return "\n\n".join(filter(None, [heading, *map(_block, blocks(steps))]))
 
 
 def _block(block: Step | list[Line]) -> str:
-    if isinstance(block, list):
-        return f"$$\n\\begin{{aligned}}\n{aligned(block)}\n\\end{{aligned}}\n$$"
-    return _table(block) if isinstance(block, Table) else sentence(block.reason)
+    match block:
+        case list():
+            return f"$$\n\\begin{{aligned}}\n{breaking.aligned(breaking.chain(block))}\n\\end{{aligned}}\n$$"
+        case Table():
+            return f"{sentence(block.reason)}\n\n{_table(block)}".lstrip()
+        case Code():
+            lines = "\n".join(f"    {printable(line)}" for line in block.text.splitlines())
+            return f"{sentence(block.reason)}\n\n{lines}".lstrip("\n")
+        case Picture(file=file) if not file.lower().endswith(".pdf"):
+            return f"![Plot]({quote(file)})"
+    return sentence(block.reason)
 
 
 def _table(table: Table) -> str:
     def row(cells: tuple[Any, ...]) -> str:
         return "| " + " | ".join(sentence((cell,)) for cell in cells) + " |"
 
-    rows = [
-        row(table.header),
-        "|---" * len(table.header) + "|",
-        *map(row, filter(None, [*table.rows, table.footer])),
-    ]
-    return "\n\n".join(filter(None, [sentence(table.reason), "\n".join(rows)]))
+    header, *rows = map(row, table.all_rows)
+    rule = "".join("|--:" if table.holds_numbers(j) else "|---" for j in range(len(table.header)))
+    return "\n".join([header, f"{rule}|", *rows])

@@ -1,6 +1,7 @@
 """The steps of a worked solution. They hold SymPy objects, and are laid out only when asked."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Any, Self
@@ -9,10 +10,12 @@ import sympy as sp
 
 from symbayes.algebra.decimals import decimal
 from symbayes.core.errors import SymbayesError
+from symbayes.core.labels import Label
 from symbayes.notation.display import Digits
 from symbayes.notation.plain import plain
 
 _STACKED = {"model", "exponential-family", "update", "conjugate-prior"}  # rules whose lines stand together
+_NUMERAL = re.compile(r"[-−]?[\d.,]+")
 Words = tuple[Any, ...]  # text and mathematics, in turn
 
 
@@ -65,6 +68,38 @@ class Table(Step):
     header: tuple[Any, ...]
     rows: tuple[tuple[Any, ...], ...]
     footer: tuple[Any, ...] = ()
+
+    @property
+    def all_rows(self) -> list[tuple[Any, ...]]:
+        return [self.header, *self.rows, *[self.footer] * bool(self.footer)]
+
+    def holds_numbers(self, column: int) -> bool:
+        """Whether a column holds only counts and decimals, which line up on the right."""
+        cells = (row[column] for row in self.rows)
+        return column > 0 and all(
+            _NUMERAL.fullmatch(cell) if isinstance(cell, str) else isinstance(cell, Digits | sp.Integer)
+            for cell in cells
+        )
+
+
+@dataclass(frozen=True)
+class Code(Step):
+    """Someone's own text, shown as it was typed."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Picture(Step):
+    """`draw` gives it as a file with a given extension. Formats that cannot hold it point to `file`."""
+
+    draw: Callable[[str], bytes]
+    file: str = ""
+
+
+def as_text(parts: Words) -> Words:
+    """With labels as words, so that they can be wrapped and searched for."""
+    return tuple(part.name if isinstance(part, Label) else part for part in parts)
 
 
 def note(rule: str, template: str, *mathematics: Any) -> Note:

@@ -1,68 +1,105 @@
-"""Steps as LaTeX, needing only amsmath."""
+"""Steps as LaTeX, needing amsmath, and for tables and pictures array, longtable and graphicx."""
 
+import re
 from collections.abc import Iterable
+from itertools import cycle
 from typing import Any
 
-from symbayes.notation.latex import Latex, escape
-from symbayes.notation.unicode import pretty
-from symbayes.working.steps import Line, Step, Table, Words, blocks
-from symbayes.working.text import sentence as text_sentence
+from symbayes.notation.latex import escape
+from symbayes.working import breaking, fitting
+from symbayes.working.breaking import ROOM
+from symbayes.working.metrics import text_width, width
+from symbayes.working.steps import Code, Line, Picture, Step, Table, Words, as_text, blocks
 
-_ROOM = 78  # characters of text that fit across a page
-
-
-def formula(expr: Any) -> str:
-    return Latex(shorten=True)(expr)
-
-
-def sentence(parts: Words) -> str:
-    return "".join(escape(part) if isinstance(part, str) else f"${formula(part)}$" for part in parts)
+_HEADINGS = [r"\part*", r"\section*", r"\subsection*"]
+_GAP = 1.2  # ems between columns
+_UNBROKEN = 16  # rows of a table that stay on one page
+_QUOTE = r"\begin{quote}\raggedright\parskip=0pt\ttfamily"
+_SHRUNK = r"\resizebox{\ifdim\width>.95\linewidth .95\linewidth\else\width\fi}{!}"
 
 
-def section(title: Words, steps: Iterable[Step]) -> str:
-    heading = [rf"\subsection*{{{sentence(title)}}}"] if title else []
+def _text(text: str) -> str:
+    """A word too long for a narrow column may break anywhere, but only if it must."""
+    runs = re.split(r"([!-~]{20,})", text)
+    return "".join(
+        r"\linebreak[0]".join(map(escape, re.findall("..?.?.?", run))) if is_long else escape(run)
+        for is_long, run in zip(cycle([False, True]), runs)
+    )
+
+
+def sentence(parts: Words, room: float = ROOM) -> str:
+    return "".join(
+        _text(part)
+        if isinstance(part, str)
+        else "${}$".format(r" \allowbreak ".join(breaking.inline(part, room)))
+        for part in as_text(parts)
+    )
+
+
+def section(title: Words, steps: Iterable[Step], depth: int = 2) -> str:
+    heading = [rf"{_HEADINGS[depth]}{{{sentence(title, ROOM / 2)}}}"] if title else []
     return "\n".join([*heading, *map(_block, blocks(steps))])
 
 
 def _block(block: Step | list[Line]) -> str:
-    if isinstance(block, list):
-        return f"\\begin{{align*}}\n{aligned(block)}\n\\end{{align*}}"
-    return _table(block) if isinstance(block, Table) else f"\n{sentence(block.reason)}"
+    match block:
+        case list():
+            return _chain(breaking.chain(block))
+        case Table():
+            return "\n".join([_paragraph(block.reason), *_tables(block)])
+        case Code():
+            lines = (_text(line).replace(" ", "\\ ") for line in block.text.splitlines())
+            body = "\\par\n".join(rf"\strut{{}}{line}" for line in lines)
+            return "\n".join([_paragraph(block.reason), _QUOTE, body, r"\end{quote}"])
+        case Picture(file=file) if re.fullmatch(r"[\w ./-]+\.(png|pdf)", file, re.ASCII | re.IGNORECASE):
+            size = r"width=\linewidth,height=0.9\textheight,keepaspectratio"
+            return f"\\begin{{center}}\n\\includegraphics[{size}]{{{file}}}\n\\end{{center}}"
+    return _paragraph(block.reason)
 
 
-def aligned(lines: list[Line]) -> str:
-    """The rows of a chain. Reasons stand beside the formulas if there is room, and else beneath."""
-    left, rights = (
-        max(len(pretty(line.left)) for line in lines if line.left is not None),
-        [len(pretty(line.right)) for line in lines],
-    )
-    stacked = left > 32 and left + max(rights) > _ROOM and all(line.left is None for line in lines[1:])
-    beside = (
-        left + max(rights) + max(len(text_sentence(line.reason)) for line in lines) < _ROOM and not stacked
-    )
-    rows = [f"& {formula(lines[0].left)}"] if stacked else []
-    for line in lines:
-        start = r"&\quad " if stacked else "&" if line.left is None else f"{formula(line.left)} &"
-        row = f"{start}{Latex().sign(line.relation)} {formula(line.right)}"
-        reason = "".join(
-            rf"\text{{{escape(part)}}}" if isinstance(part, str) else formula(part) for part in line.reason
+def _paragraph(parts: Words) -> str:
+    return f"\n{sentence(parts)}"
+
+
+def _chain(rows: list[breaking.Row]) -> str:
+    """What cannot be broken, such as a long exponent, is scaled down."""
+    if breaking.extent(rows) > ROOM:
+        return f"\\[{_SHRUNK}{{$\\begin{{aligned}}\n{breaking.aligned(rows)}\n\\end{{aligned}}$}}\\]"
+    return f"\\begin{{alignat*}}{{2}}\n{breaking.aligned(rows, unbroken='*')}\n\\end{{alignat*}}"
+
+
+def _cell_width(cell: Any) -> float:
+    (cell,) = as_text((cell,))
+    return text_width(cell) if isinstance(cell, str) else width(breaking.formula(cell))
+
+
+def _tables(table: Table) -> Iterable[str]:
+    widths = [max(map(_cell_width, column)) for column in zip(*table.all_rows, strict=True)]
+    for panel in fitting.panels(widths, ROOM, _GAP):
+        wrapped = {j: room for j, room in panel.items() if room < widths[j]}
+        columns = (
+            rf">{{\raggedright\arraybackslash}}p{{{wrapped[j]:.1f}em}}"
+            if j in wrapped
+            else "r"
+            if table.holds_numbers(j)
+            else "l"
+            for j in panel
         )
-        rows += [row] if not reason else [f"{row} && {reason}"] if beside else [row, rf"&\qquad {reason}"]
-    return " \\\\\n".join(rows)
-
-
-def _table(table: Table) -> str:
-    def row(cells: tuple[Any, ...]) -> str:
-        return "{}" + " & ".join(sentence((cell,)) for cell in cells) + r" \\"
-
-    footer = [r"\hline", row(table.footer)] if table.footer else []
-    return "\n".join(
-        [
-            f"\n{sentence(table.reason)}",
-            r"\begin{center}\renewcommand{\arraystretch}{1.5}",
-            rf"\begin{{tabular}}{{l{'c' * (len(table.header) - 1)}}}",
-            *[row(table.header), r"\hline", *map(row, table.rows), *footer],
-            r"\end{tabular}",
-            r"\end{center}",
-        ]
-    )
+        header, *rows = (
+            "{}" + " & ".join(sentence((row[j],), room) for j, room in panel.items()) + r" \\"
+            for row in table.all_rows
+        )
+        if table.footer:
+            rows.insert(-1, r"\hline")
+        is_long = bool(wrapped) or len(rows) > _UNBROKEN
+        kind = "longtable" if is_long else "tabular"
+        yield "\n".join(
+            [
+                r"\begin{center}\renewcommand{\arraystretch}{1.4}",
+                rf"\begin{{{kind}}}{{@{{}}{''.join(columns)}@{{}}}}",
+                header + r" \hline" + r" \endhead" * is_long,
+                *rows,
+                rf"\end{{{kind}}}",
+                r"\end{center}",
+            ]
+        )

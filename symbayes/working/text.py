@@ -1,100 +1,151 @@
 """Steps as aligned text for a terminal."""
 
-import textwrap
-from collections.abc import Iterable
-from typing import Any
+import re
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
-from symbayes.core.errors import display_width
+from symbayes.core.errors import display_width, printable
+from symbayes.notation.console import spelt
 from symbayes.notation.unicode import pretty
-from symbayes.working.steps import Line, Step, Table, Words, blocks
+from symbayes.working import fitting
+from symbayes.working.fitting import Piece
+from symbayes.working.steps import Code, Line, Step, Table, Words, blocks
 
 WIDTH = 80
 _INDENT = "    "
-_GLUE = "\N{NO-BREAK SPACE}"
+_GAP = 3  # between columns
+_INLINE = 30  # columns of mathematics that a sentence keeps in one piece
+_WIDEST_LEFT = 32  # past which a chain that does not fit starts under its left side
+_WIDE = "\u2e80-\u9fff\uff01-\uff60"  # scripts that break between any two letters
+_WORD = re.compile(rf"\s*(?:[{_WIDE}][、。，）」ー]*|[^\s{_WIDE}]+)|\s+")
 
 
 def sentence(parts: Words) -> str:
-    return "".join(part if isinstance(part, str) else pretty(part) for part in parts)
+    return spelt("".join(printable(part if isinstance(part, str) else pretty(part)) for part in parts))
 
 
 def paragraph(parts: Words, indent: str = "", width: int = WIDTH) -> list[str]:
     """A sentence, wrapped between words and, if it can be, not inside mathematics."""
-    pieces = (part if isinstance(part, str) else pretty(part) for part in parts)
-    glued = (
-        p if isinstance(part, str) or len(p) > 30 else p.replace(" ", _GLUE)
-        for part, p in zip(parts, pieces, strict=True)
+    texts, room = [sentence((part,)) for part in parts], width - len(indent)
+    glued = "".join(
+        text if isinstance(part, str) or len(text) > _INLINE else text.replace(" ", "\0")
+        for part, text in zip(parts, texts, strict=True)
     )
-    lines = textwrap.wrap("".join(glued), width - len(indent), break_on_hyphens=False, break_long_words=False)
-    return [indent + line.replace(_GLUE, " ") for line in lines]
+    words = [glued] if display_width(glued) <= room else _WORD.findall(glued)
+    pieces = [piece for word in words for piece in _cut(word.replace("\0", " "), 0, room)]
+    return [indent + row.rstrip() for row in fitting.rows(pieces, room, room) if row]
 
 
-def section(title: Words, steps: Iterable[Step]) -> str:
-    body = ("\n".join(_block(block)) for block in blocks(steps))
-    return "\n\n".join(filter(None, ["\n".join(paragraph(title)), *body]))
+def wrapped(text: str) -> str:
+    """Lines that are already laid out, with each long one wrapped. A long word, such as a path, stays whole."""
+
+    def rows(line: str) -> list[str]:
+        if display_width(line) <= WIDTH:
+            return [line]
+        hanging = " " * min(len(line) - len(line.lstrip(" 0123456789|")) + 2, WIDTH // 2)
+        pieces = [Piece(word, display_width(word)) for word in _WORD.findall(line)]
+        first, *rest = fitting.rows(pieces, WIDTH, WIDTH - len(hanging))
+        return [first, *(hanging + row for row in rest)]
+
+    return "\n".join(row for line in text.split("\n") for row in rows(printable(spelt(line))))
+
+
+def section(title: Words, steps: Iterable[Step], depth: int = 2) -> str:
+    heading = paragraph(title)
+    if heading and depth < 2:
+        heading.append("#="[depth] * max(map(display_width, heading)))
+    return "\n\n".join(filter(None, map("\n".join, [heading, *map(_block, blocks(steps))])))
 
 
 def _block(block: Step | list[Line]) -> list[str]:
     if isinstance(block, list):
         return _chain(block)
-    return _table(block) if isinstance(block, Table) else paragraph(block.reason, _INDENT)
+    reason = paragraph(block.reason, _INDENT)
+    if isinstance(block, Table):
+        return [*reason, *_table(block)][not reason :]
+    if isinstance(block, Code):
+        return [*reason, *(row for line in block.text.splitlines() for row in _verbatim(line))]
+    return reason
 
 
-def _pad(text: str, width: int) -> str:
-    return text + " " * (width - display_width(text))
+def _verbatim(line: str) -> list[str]:
+    room = WIDTH - 2 * len(_INDENT)
+    return [_INDENT * 2 + row for row in fitting.rows(_cut(sentence((line,)), 0, room), room, room)]
+
+
+def _pad(text: str, width: int, on_the_left: bool = False) -> str:
+    padding = " " * (width - display_width(text))
+    return padding + text if on_the_left else text + padding
+
+
+def _cut(text: str, cost: float, room: int) -> list[Piece]:
+    """`text` as one piece, or letter by letter if no row could hold it."""
+    runs = [text] if display_width(text.lstrip()) <= room else text
+    return [Piece(run, display_width(run), cost) for run in runs]
 
 
 def _chain(lines: list[Line]) -> list[str]:
-    lefts = ["" if line.left is None else pretty(line.left) for line in lines]
+    lefts = ["" if line.left is None else sentence((line.left,)) for line in lines]
+    rights = [sentence((line.right,)) for line in lines]
     widest = max(map(display_width, lefts))
-    too_wide = len(lines) > 1 or display_width(lefts[0] + pretty(lines[0].right)) > WIDTH - 8
-    stacked = widest > 32 and too_wide and not any(lefts[1:])
-    rows = _broken(lefts[0], _INDENT, _INDENT * 2) if stacked else []
-    margin = _INDENT + " " * (3 if stacked else widest)
-    starts = [margin if stacked else _INDENT + _pad(left, widest) for left in lefts]
-    formulas = [
-        _broken(pretty(line.right), f"{start} {line.relation} ", margin + " " * 5)
-        for start, line in zip(starts, lines, strict=True)
-    ]
-    reasons = [sentence(line.reason) for line in lines]
-    beside = [
-        (display_width(f[-1]) + 4, display_width(r)) for f, r in zip(formulas, reasons, strict=True) if r
-    ]
-    column = max((start for start, size in beside if start + min(size, 24) <= WIDTH), default=0)
-    for line, formula in zip(lines, formulas, strict=True):
-        fits = display_width(formula[-1]) + 4 <= column
-        reason = paragraph(line.reason, " " * column if fits else margin + " " * 7)
-        if reason and fits:
-            formula[-1] = _pad(formula[-1], column) + reason.pop(0).lstrip()
-        rows += formula + reason
-    return rows
+    is_short = all(lefts) and widest + max(map(display_width, rights)) <= WIDTH - 8
+    is_stacked = widest > _WIDEST_LEFT and not is_short
+    margin = _INDENT + " " * (3 if is_stacked else widest)
+    formulas = []
+    for line, left, right in zip(lines, lefts, rights, strict=True):
+        above = _broken(left, _INDENT, _INDENT * 2) if is_stacked and left else []
+        start = margin if is_stacked else _INDENT + _pad(left, widest)
+        formulas.append(
+            above
+            + _broken(right, f"{start} {spelt(line.relation)} " if line.relation else start, margin + " " * 5)
+        )
+    return list(_with_reasons(formulas, [line.reason for line in lines], margin + " " * 7))
+
+
+def _with_reasons(formulas: list[list[str]], reasons: list[Words], indent: str) -> Iterator[str]:
+    """Reasons stand in one column beside the formulas that leave room for it, and beneath the others."""
+    starts = [display_width(formula[-1]) + 4 for formula in formulas]
+    sizes = [min(display_width(sentence(reason)), 24) for reason in reasons]
+    column = max(
+        (at for at, size in zip(starts, sizes, strict=True) if size and at + size <= WIDTH), default=0
+    )
+    for (*above, last), reason, start, size in zip(formulas, reasons, starts, sizes, strict=True):
+        is_beside = size and start <= column <= WIDTH - size
+        rows = paragraph(reason, " " * column if is_beside else indent)
+        yield from [*above, _pad(last, column) + rows.pop(0).lstrip() if is_beside else last, *rows]
 
 
 def _broken(formula: str, first: str, later: str) -> list[str]:
     """A formula over as many rows as it needs, broken at the outermost sign that helps."""
-    rows, prefix = [], first
-    while display_width(prefix + formula) > WIDTH:
-        room, depth, breaks = WIDTH - display_width(prefix), 0, []
-        for i, character in enumerate(formula[: room + 1]):
-            depth += (character in "([{") - (character in ")]}")
-            if character in " /" and i > room // 3:
-                breaks.append((formula[i + 1 : i + 2] in "+−·" or formula[i - 1] == ",", -depth, i))
-        if not breaks:
-            break
-        cut = max(breaks, key=lambda option: (2 * option[1] + option[0], option[2]))[2]
-        rows.append(prefix + formula[:cut])
-        formula, prefix = formula[cut:].lstrip(), later
-    return [*rows, prefix + formula]
+    rooms = [WIDTH - display_width(prefix) for prefix in (first, later)]
+    pieces, depth, before = [], 0, ""
+    for run in [formula] if display_width(formula) <= rooms[0] else re.split(r"(?<=.)(?=[ /])", formula):
+        is_at_a_sign = before.endswith(",") or run in (" +", " −", " -", " ·", " *")
+        pieces += _cut(run, 2 * depth + (0 if is_at_a_sign else 0.5 if run[0] == "/" else 1), min(rooms))
+        depth, before = depth + sum((c in "([{") - (c in ")]}") for c in run), run
+    return [(later if number else first) + row for number, row in enumerate(fitting.rows(pieces, *rooms))]
 
 
-def _table(table: Table) -> list[str]:
-    def cells(row: tuple[Any, ...]) -> list[str]:
-        return [sentence((cell,)) for cell in row]
+def _table(table: Table) -> Iterator[str]:
+    cells = [[sentence((cell,)) for cell in row] for row in table.all_rows]
+    natural = [max(map(display_width, column)) for column in zip(*cells, strict=True)]
+    for panel in fitting.panels(natural, WIDTH - len(_INDENT), _GAP):
+        columns = [(j, int(width), table.holds_numbers(j)) for j, width in panel.items()]
+        header, *rows = (_row(row, columns) for row in cells)
+        rule = [_INDENT + spelt("─") * (sum(width + _GAP for _, width, _ in columns) - _GAP)]
+        if table.footer:
+            rows.insert(-1, rule)
+        yield from (line for row in [[""], header, rule, *rows] for line in row)
 
-    rows = [cells(table.header), *map(cells, table.rows), *([cells(table.footer)] if table.footer else [])]
-    widths = [max(map(display_width, column)) for column in zip(*rows, strict=True)]
-    lines = [(_INDENT + "   ".join(map(_pad, row, widths))).rstrip() for row in rows]
-    rule = _INDENT + "─" * (sum(widths) + 3 * len(widths) - 3)
-    lines.insert(1, rule)
-    if table.footer:
-        lines.insert(-1, rule)
-    return [*paragraph(table.reason, _INDENT), *[""] * bool(table.reason), *lines]
+
+def _row(cells: list[str], columns: list[tuple[int, int, bool]]) -> list[str]:
+    parts = [
+        [cells[j]] if display_width(cells[j]) <= width else paragraph((cells[j],), width=width)
+        for j, width, _ in columns
+    ]
+    return [
+        (
+            _INDENT + (" " * _GAP).join(_pad(text, *c[1:]) for text, c in zip(texts, columns, strict=True))
+        ).rstrip()
+        for texts in zip_longest(*parts, fillvalue="")
+    ]

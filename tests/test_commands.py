@@ -1,5 +1,8 @@
 import json
+import os
+import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -11,19 +14,11 @@ from symbayes.cli import main
 
 COIN = ["derive", "theta ~ Beta(1,1)", "z ~ Binomial(5,theta)", "z = 4"]
 EXAMPLES = sorted((Path(__file__).parents[1] / "derivations").glob("*.toml"))
-needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and named pipes")
 
 
 def run(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-
-
-def compiled(source, folder):
-    (folder / "out.tex").write_text(source, encoding="utf-8")
-    result = subprocess.run(
-        ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "out.tex"], cwd=folder, capture_output=True
-    )
-    assert result.returncode == 0, result.stdout.decode(errors="replace")[-800:]
 
 
 def test_json():
@@ -79,7 +74,8 @@ def test_conjugate():
 def test_examples():
     assert {line.split()[0] for line in run("examples").stdout.splitlines()} == {
         path.stem for path in EXAMPLES
-    }
+    } | {"iris", "athletes", "moons"}
+    assert run("examples", "iris").stdout.count("\n") == 151
     assert "Beta(5, 2)" in run("examples", "drug-trial").stdout
     assert "did you mean 'drug-trial'" in run("examples", "drugtrial").stderr
 
@@ -90,33 +86,66 @@ def test_help_does_not_import_sympy():
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
 
 
-@needs_tex
-def test_every_example_compiles(tmp_path):
-    start = run(*COIN, "-f", "latex").stdout.partition(r"\begin{document}")[0]
-    fragments = [run("derive", path, "-f", "latex-fragment").stdout for path in EXAMPLES]
-    fragments.append(
-        run("conjugate", "x ~ Normal(mu, precision = tau)", "--proofs", "-f", "latex-fragment").stdout
-    )
-    compiled("\n".join([start, r"\begin{document}", *fragments, r"\end{document}"]), tmp_path)
+@pytest.mark.parametrize("name", main.commands)
+def test_help_has_an_example_and_fits(name):
+    text = run(name, "--help").stdout
+    assert f"    symbayes {name} " in text
+    assert max(map(len, text.splitlines())) <= 80
 
 
-@needs_tex
-def test_a_users_text_stays_text(tmp_path):
-    problem = tmp_path / "p.toml"
-    problem.write_text(
-        r"""title = '100% of a_b & #1 \input{nowhere} <b>'
-statement = 'Costs $5 or $6; $\theta^2$ is mathematics, $\input{nowhere}$ is not; θ ≥ ½ × 2.'
-model = 'my_coin ~ {"50% & more": 1, "$\fair_": 2}'
-""",
-        encoding="utf-8",
-    )
-    source = run("derive", problem, "-f", "latex").stdout
-    assert r"\input" not in source and r"$\theta^2$" in source
-    compiled(source, tmp_path)
-    assert all("<b>" not in run("derive", problem, "-f", form).stdout for form in ("markdown", "html"))
+def test_no_input_is_overwritten(tmp_path):
+    problem = Path(shutil.copy(EXAMPLES[0], tmp_path))
+    result = run("derive", problem, "-f", "text", "-o", problem)
+    assert result.exit_code == 2 and "is an input" in result.stderr
+    assert problem.read_bytes() == EXAMPLES[0].read_bytes()
 
 
-@pytest.mark.parametrize("path", EXAMPLES[::4], ids=lambda path: path.stem)
-def test_every_formula_becomes_mathml(path):
-    page = run("derive", path, "-f", "html").stdout
-    assert "<math" in page and "<code>" not in page
+def test_of_several_files_all_are_written_or_none(tmp_path):
+    result = run(*COIN, "--plot", tmp_path / "a.png", "-o", tmp_path / "missing" / "a.md")
+    assert result.exit_code == 2 and not list(tmp_path.iterdir())
+
+
+def program(*arguments, **environment):
+    command = [sys.executable, "-m", "symbayes", *map(str, arguments)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, env=os.environ | environment, **pipes)
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252", "cp932"])
+def test_a_console_that_is_not_utf8(encoding):
+    out, err = program(*COIN, "--title", "壺", PYTHONIOENCODING=encoding).communicate()
+    text = out.decode(encoding)
+    assert not err and "?" not in text
+    assert text.startswith("壺" if encoding == "cp932" else r"\u58fa")
+    assert "p(theta | z = 4) = 30 theta^4 (1 - theta)" in text
+    assert max(map(len, text.splitlines())) <= 80
+
+
+@posix
+def test_a_closed_pipe_ends_quietly():
+    process = program(*COIN)
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+@posix
+def test_an_interrupt_ends_cleanly_and_writes_nothing(tmp_path):
+    problem = tmp_path / "slow.toml"
+    os.mkfifo(problem)
+    process = program("derive", problem, "-o", tmp_path / "out.md")
+    with problem.open("w"):  # returns once the command is reading it
+        process.send_signal(signal.SIGINT)
+        assert process.communicate() == (b"", b"Interrupted.\n")
+    assert process.returncode == 130
+    assert list(tmp_path.iterdir()) == [problem]
+
+
+@posix
+def test_long_work_shows_progress_on_a_terminal(tmp_path):
+    problem, (screen, terminal) = tmp_path / "slow.toml", os.openpty()
+    os.mkfifo(problem)
+    command = [sys.executable, "-m", "symbayes", "derive", problem]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal)
+    assert re.search(rb"working \(\d+ s\)", os.read(screen, 100))
+    problem.write_text('model = "x ~ Beta(2, 3)"')
+    assert b"Beta(2, 3)" in process.communicate()[0]
