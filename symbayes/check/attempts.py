@@ -7,10 +7,12 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.rounding import rounds_to, significant_digits
-from symbayes.check.findings import LEAST_DIGITS, Finding, Fit, as_written, best, is_nearest, worst
+from symbayes.check.findings import LEAST_DIGITS, Finding, Fit, best, is_nearest, worst
 from symbayes.check.judging import Judge
 from symbayes.check.keys import Key, symbols_of
 from symbayes.check.reading.claims import Claim, Statement, Want
+from symbayes.check.reading.numerals import as_written
+from symbayes.core.errors import NotationError
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,15 @@ class Attempt:
         has_decimals = any(not size.is_Integer for size in claim.decimals)
         written = as_written(last.value, last.decimals)
         return bool(is_arithmetic and has_decimals and written and rounds_to(value, written))
+
+    @property
+    def doubt(self) -> NotationError | None:
+        """Why an answer that does not fit may not be wrong: its notation is strange, or it has rival parts."""
+        if self.finding.is_match:
+            return None
+        if self.statement.rivalry and any(found.is_match for found in self.findings):
+            return self.statement.rivalry
+        return next((claim.doubt for claim in self.claims if claim.doubt), None)
 
     @property
     def implausibility(self) -> tuple[bool, int]:

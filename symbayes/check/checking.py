@@ -16,7 +16,7 @@ from symbayes.check.keys import Key, key_for
 from symbayes.check.mistakes import Mistake
 from symbayes.check.mistakes.diagnosis import matching
 from symbayes.check.mistakes.rederiving import wrong_results
-from symbayes.check.reading.claims import statement
+from symbayes.check.reading.statements import statement
 from symbayes.check.results import Check, Verdict, shown_value
 from symbayes.core import limits
 from symbayes.core.errors import IntractableError, LimitError, SymbayesError
@@ -86,8 +86,11 @@ def checked(key: Key, answer: Any, digits: float) -> Check:
     except (LimitError, IntractableError) as error:
         return Check(Verdict.UNDECIDED, Finding(Fit.UNSURE, reason=error.cause))
     except SymbayesError as error:
+        place = error.place  # it is in the text as respelt, whose columns are those of the original
         place = (
-            replace(error.place, text=text) if len(error.place.text or "") == len(text) > 0 else error.place
+            replace(place, text=text, column=min(place.column, len(text)))
+            if place.column is not None
+            else place
         )
         return Check(
             Verdict.UNREADABLE, Finding(Fit.UNSURE, reason=error.cause + place.excerpt()), column=place.column
@@ -133,7 +136,7 @@ def _as_text(answer: Any) -> str:
 
 
 def _attempt(key: Key, text: str, digits: float, reading: Reading) -> Attempt:
-    return Attempt(key, statement(text, key.vocabulary, key.want, reading), digits)
+    return Attempt(key, statement(text, key.vocabulary, reading), digits)
 
 
 def _settled(key: Key, text: str, digits: float) -> Check:
@@ -153,6 +156,8 @@ def _settled(key: Key, text: str, digits: float) -> Check:
             return Check(
                 Verdict.UNDECIDED, Finding(Fit.UNSURE, reason=_doubt((first, reading), (other, another)))
             )
+    if first.doubt:
+        raise first.doubt
     return _result(first)
 
 

@@ -10,8 +10,8 @@ import sympy as sp
 from symbayes.algebra.equality import proportional
 from symbayes.algebra.polynomials import ONE, linear, separate
 from symbayes.check.findings import Finding, Fit, Scalars, best, finding_of, unlike, worst
-from symbayes.check.keys import Key, is_scalar
-from symbayes.check.reading.claims import Equation
+from symbayes.check.keys import Key
+from symbayes.check.reading.claims import Equation, is_scalar
 from symbayes.derive.classes.boundary import Boundary
 from symbayes.derive.classes.choice import Choice, choice_in
 

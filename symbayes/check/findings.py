@@ -11,6 +11,7 @@ import sympy as sp
 from symbayes.algebra.equality import PROVED, Comparison, Grounds, compare
 from symbayes.algebra.polynomials import separate
 from symbayes.algebra.rounding import last_place, rounds_to, significant_digits
+from symbayes.check.reading.numerals import as_written
 from symbayes.core.errors import LimitError
 from symbayes.core.numbers import from_decimal
 
@@ -96,11 +97,26 @@ class Scalars:
             fit, reason = self._rounding(expected, written)
             if fit is not Fit.DIFFERENT:
                 return Finding(fit, found.comparison, reason)
+        if written is None and self._is_from_rounded_terms(expected, given):
+            return Finding(
+                Fit.UNSURE, found.comparison, "this is the value rounded, but it is left as a calculation"
+            )
         key = as_written(expected, self.expected)
         if key is not None and significant_digits(key) >= LEAST_DIGITS and rounds_to(given, key):
             reason = "the expected answer is a decimal, and this rounds to it but is not equal to it"
             return Finding(Fit.UNSURE, found.comparison, reason)
         return found
+
+    def _is_from_rounded_terms(self, expected: Any, given: Any) -> bool:
+        """As 1 − 0.9332 is, for 1 − Φ(1.5)."""
+        places = max((-int(written.as_tuple().exponent) for written in self.given.values()), default=0)
+        if not (
+            2 < places < _FLOAT_DIGITS and given.is_Rational and (scaled := given * 10**places).is_Integer
+        ):
+            return False
+        return 100 <= abs(scaled) < 10**_FLOAT_DIGITS and bool(
+            rounds_to(expected, Decimal(scaled.p).scaleb(-places))
+        )
 
     def _rounding(self, value: Any, written: Decimal) -> tuple[Fit, str]:
         holds, shown = rounds_to(value, written), significant_digits(written)
@@ -149,11 +165,6 @@ class Scalars:
 def is_nearest(value: Any, written: Decimal) -> bool:
     """Whether `written` is within half a unit of `value`, and so not merely cut off."""
     return bool(rounds_to((value - from_decimal(written)) * 2 / last_place(written), Decimal(0)))
-
-
-def as_written(value: Any, decimals: Mapping[Any, Decimal]) -> Decimal | None:
-    written = decimals.get(abs(value)) if value.is_Rational else None
-    return written.copy_negate() if written is not None and value < 0 else written
 
 
 def _has_point(written: Decimal) -> bool:

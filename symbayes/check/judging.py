@@ -11,7 +11,7 @@ from symbayes.algebra.equality import compare, proportional
 from symbayes.check.classes import boundary_fit, common_terms, discriminant_fit
 from symbayes.check.findings import Finding, Fit, Scalars, best, finding_of, unlike, worst
 from symbayes.check.keys import Key, symbols_of
-from symbayes.check.reading.claims import Claim, Statement, Table
+from symbayes.check.reading.claims import Claim, Statement, Table, is_scalar
 from symbayes.check.reading.vocabulary import key_of
 from symbayes.core.errors import SymbayesError
 from symbayes.core.labels import Label
@@ -44,14 +44,46 @@ class Judge:
         if isinstance(expected, Table):
             return self.table(expected, given)
         if isinstance(expected, Distribution):
-            return self.law(expected, given)
+            found = self.law(expected, given)
+            is_ranged = self.statement.support and isinstance(expected, Univariate)
+            return self.on_range(found, expected.support(), expected.discrete) if is_ranged else found
         if expected.is_Matrix:
             return self.entries(expected, given)
         if isinstance(given, Univariate) and len(own := self.key.symbols - given.free_symbols) == 1:
             return _swapped(self.density(given, expected, own.pop(), self.key.is_proportional))
-        if not isinstance(given, sp.Expr) or given.is_Matrix:
+        if isinstance(given, Table) and any(
+            self.scalars.compare(expected, entry).is_match for entry in given.values()
+        ):
+            return Finding(Fit.UNSURE, reason="it gives several values, where one was asked for")
+        if not is_scalar(given):
             return unlike(f"{'a formula' if expected.free_symbols else 'a number'} is expected")
-        return self.formula(expected, given)
+        found = self.formula(expected, given)
+        if not found.is_match and (expected.is_Piecewise or given.is_Piecewise):
+            return self.by_cases(expected, given) or found
+        return self.on_range(found, self.key.support.ends()) if self.key.support else found
+
+    def on_range(self, found: Finding, ends: tuple[Any, Any], discrete: bool = False) -> Finding:
+        """A range that the answer states has to be right too."""
+        if not (found.is_match and self.statement.support):
+            return found
+        stated = finding_of(compare(ends, self.statement.support.ends(discrete), self.key.facts))
+        return found if stated.is_match else _about(stated, "the support")
+
+    def by_cases(self, expected: Any, given: Any) -> Finding | None:
+        """One side is a formula on a range and 0 elsewhere, and the other is that formula alone."""
+        cases, plain = (expected, given) if expected.is_Piecewise else (given, expected)
+        if plain.is_Piecewise or len(cases.args) != 2 or tuple(cases.args[1]) != (0, sp.true):
+            return None
+        formula, when = cases.args[0]
+        sides = (formula, plain) if expected.is_Piecewise else (plain, formula)
+        if not (found := replace(self.scalars, facts=(*self.key.facts, when)).compare(*sides)).is_match:
+            return None
+        if (stated := self.statement.support) and len(own := when.free_symbols) == 1:
+            x = own.pop()
+            ranges = (when, (x > stated.low) & (x < stated.high))
+            same = compare(*(sp.Piecewise((1, condition), (0, True)) for condition in ranges))
+            return found if same.equal else None
+        return Finding(Fit.UNSURE, reason="the formulas agree, but only one of them is 0 outside a range")
 
     def formula(self, expected: Any, given: Any) -> Finding:
         may_be_a_kernel = self.key.source is None or self.key.source.kind == "density"
@@ -89,7 +121,7 @@ class Judge:
         if sorted(shape) != sorted(expected.shape) or (1 not in shape and shape != expected.shape):
             sizes = " × ".join(str(size) for size in expected.shape if size > 1)
             return unlike(f"{sizes or 1} entries are expected")
-        if not all(isinstance(value, sp.Expr) and not value.is_Matrix for value in values):
+        if not all(map(is_scalar, values)):
             return unlike("each entry should be a number")
         pairs = zip(expected.flat(), self.scaled(values, sum(expected)), strict=True)
         return worst(
@@ -107,14 +139,16 @@ class Judge:
         if not isinstance(given, Table):
             return self.entries(sp.ImmutableMatrix(list(expected.values())), given)
         weights = list(given.values())
-        if not all(isinstance(weight, sp.Expr) and not weight.is_Matrix for weight in weights):
+        if not all(map(is_scalar, weights)):
             return unlike("each entry should be a number")
         total = sum(expected.values())
         if total == 1 and all(weight.is_Integer and weight >= 0 for weight in weights) and sum(weights):
             weights = [weight / sum(weights) for weight in weights]
         shares = dict(zip(given, self.scaled(weights, total), strict=True))
         if strangers := [label for label in shares if label not in expected and isinstance(label, Label)]:
-            return replace(unlike(f"'{strangers[0]}' is not one of the labels"), fit=Fit.DIFFERENT)
+            is_renamed = self.entries(sp.ImmutableMatrix(list(expected.values())), given).is_match
+            reason = f"'{strangers[0]}' is not one of the labels"
+            return replace(unlike(reason), fit=Fit.UNSURE if is_renamed else Fit.DIFFERENT)
         return worst(
             _about(
                 self.scalars.compare(expected.get(v, sp.S.Zero), shares.get(v, sp.S.Zero)),
@@ -137,7 +171,7 @@ class Judge:
             values = listed_values(expected) if isinstance(expected, Univariate) else []
             masses = Table({value: expected.pdf(value) for value in values})
             return self.table(masses, given) if values else unlike("a distribution is expected, by its name")
-        if not isinstance(given, sp.Expr) or given.is_Matrix or getattr(expected, "has_labels", False):
+        if not is_scalar(given) or getattr(expected, "has_labels", False):
             return unlike("a distribution is expected")
         own = sorted(symbols_of(given) - expected.free_symbols, key=lambda symbol: key_of(symbol.name))
         own = [s for s in own if key_of(s.name) == self.key.variable] or own
@@ -153,6 +187,14 @@ class Judge:
         is_meant = self.statement.variable or self.statement.support or self.claim.is_proportional
         if own or (is_meant and found.is_match):
             return found
+        if given.has(sp.pi) and not found.is_match:  # some courses call a chance π
+            chance = sp.Symbol("pi", positive=True)
+            if (
+                other := self.density(
+                    expected, given.xreplace({sp.pi: chance}), chance, self.claim.is_proportional
+                )
+            ).is_match:
+                return other
         if found.is_match:
             return Finding(Fit.UNSURE, reason="this number is the flat density, but may not be meant as one")
         return unlike("a distribution is expected")
@@ -197,9 +239,6 @@ class Judge:
             )
         x = sp.Dummy(variable.name, **law.variable().assumptions0)
         inside = [condition._replace(strict=not law.discrete) for condition in law.region(x)]
-        stated = self.statement.support
-        if stated and not (ends := finding_of(compare(law.support(), stated, self.key.facts))).is_match:
-            return _about(ends, "the support")
         density, formula = density_on(law, x, inside), formula.xreplace({variable: x})
         facts = (*self.key.facts, *inside)
         if is_kernel:

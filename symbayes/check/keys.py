@@ -12,7 +12,9 @@ import sympy as sp
 from symbayes.algebra.equality import compare
 from symbayes.algebra.points import plain_symbols
 from symbayes.algebra.signs import Inequality
-from symbayes.check.reading.claims import Claim, Equation, Table, Want, statement
+from symbayes.algebra.terms import inside
+from symbayes.check.reading.claims import Claim, Equation, Support, Table, Want, is_scalar
+from symbayes.check.reading.statements import statement
 from symbayes.check.reading.vocabulary import Vocabulary, key_of
 from symbayes.check.reading.wrappers import unwrapped
 from symbayes.core.errors import Place, SymbayesError, located
@@ -47,6 +49,7 @@ class Key:
     is_proportional: bool = False
     variable: str | None = None  # that a density or a kernel is a function of
     assumed_positive: tuple[Any, ...] = ()
+    support: Support | None = None  # a range that the key itself states
 
     @cached_property
     def symbols(self) -> set[Any]:
@@ -61,6 +64,8 @@ class Key:
         ):
             if isinstance(self.value, kinds):
                 return want
+        if isinstance(self.value, sp.MatrixBase | sp.Tuple):
+            return Want.LIST
         return Want.FORMULA if self.symbols else Want.NUMBER
 
     @cached_property
@@ -69,11 +74,13 @@ class Key:
         labels = self.value.atoms(Label) if isinstance(self.value, sp.Basic) else self._table_labels()
         known, named = self._from_the_problem()
         sample, means = _sample_in(self.value)
+        if sample is None and any(name.endswith("bar") for name in own):
+            sample = sp.S.One, {**known, **own}.get("n", sp.Symbol("n", positive=True))
         return Vocabulary(
+            self.want,
             {**known, **means, **own},
             {**named, **{name_key(str(label)): label for label in labels}},
             sample,
-            isinstance(self.value, sp.MatrixBase | sp.Tuple | Table | Boundary) or self.want is Want.LAW,
         )
 
     def _table_labels(self) -> list[Any]:
@@ -203,7 +210,7 @@ def _from_text(text: str, style: tuple[tuple[str, str], ...]) -> Key:
     if (word := _WORD.fullmatch(bare)) and split_name(word[1]) is None and _is_a_label(word[1]):
         return Key(Label(word[1]))
     reading = Reading({"comma": "decimal"} if re.fullmatch(r"-?(0,\d+|\d+,\d{1,2})\s*%?", bare) else {})
-    found = statement(text, Vocabulary(is_open=True), Want.ANY, reading)
+    found = statement(text, Vocabulary(is_open=True), reading)
     if "slash" in reading.chosen or re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", bare):
         raise SymbayesError(
             "this can be read in two ways; use brackets after a slash, and no comma in a number"
@@ -212,7 +219,19 @@ def _from_text(text: str, style: tuple[tuple[str, str], ...]) -> Key:
     value = Table(claim.value) if isinstance(claim.value, Table) else claim.value
     symbols = tuple(sorted(symbols_of(value), key=str))
     decimals = {size: written for size, written in claim.decimals.items() if not size.is_Integer}
-    return Key(value, None, (), dict(style), decimals, claim.is_proportional, found.variable, symbols)
+    key = Key(value, None, (), dict(style), decimals, claim.is_proportional, found.variable, symbols)
+    return _on_its_range(key, found.support) if found.support else key
+
+
+def _on_its_range(key: Key, support: Support) -> Key:
+    """A key such as `6θ(1 − θ), 0 < θ < 1` says where its variable ranges."""
+    named = [symbol for symbol in key.symbols if support.variable in (None, key_of(symbol.name))]
+    if len(named) != 1 or not is_scalar(key.value):
+        return replace(key, support=support)
+    x = named[0] if support.low.is_nonnegative else sp.Symbol(named[0].name, real=True)
+    others = tuple(symbol for symbol in key.assumed_positive if symbol != named[0])
+    value, facts = key.value.xreplace({named[0]: x}), inside(x, support.low, support.high)
+    return replace(key, value=value, facts=facts, assumed_positive=others, support=support)
 
 
 def _is_a_label(word: str) -> bool:
@@ -237,7 +256,7 @@ def _as_equation(text: str, bare: str) -> Claim | None:
     if len(right) != 1 or not left.strip() or re.search(r"[|~∝,:]|\\(mid|sim|propto)|^\w+\(\w\)\s*$", left):
         return None
     try:
-        (claim,) = statement(text, Vocabulary(is_open=True), Want.BOUNDARY, Reading()).claims
+        (claim,) = statement(text, Vocabulary(Want.BOUNDARY, is_open=True), Reading()).claims
     except (SymbayesError, ValueError):
         return None
     if not isinstance(claim.value, Equation) or not all(is_scalar(side) for side in claim.value.args):
@@ -247,10 +266,6 @@ def _as_equation(text: str, bare: str) -> Claim | None:
     if not has_coordinates or compare(first, second).equal is not False:
         return None
     return replace(claim, value=_boundary(first, second))
-
-
-def is_scalar(value: Any) -> bool:
-    return isinstance(value, sp.Expr) and not value.is_Matrix
 
 
 def _boundary(left: Any, right: Any) -> Boundary:

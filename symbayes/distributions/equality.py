@@ -2,19 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 import sympy as sp
 
 from symbayes.algebra.equality import PROVED, Comparison, Grounds, all_of, compare
-from symbayes.algebra.signs import Inequality, assuming, holds, recording
-from symbayes.algebra.special import Atom, hold
-from symbayes.algebra.terms import Term, between
-from symbayes.algebra.tidy import tidy
-from symbayes.core.errors import IntractableError, LimitError, SymbayesError
+from symbayes.algebra.signs import Inequality, assuming, holds
+from symbayes.algebra.special import Atom
+from symbayes.core.errors import IntractableError, LimitError
 from symbayes.distributions.compound import Mixture
-from symbayes.distributions.elimination import eliminate, value_of
 from symbayes.distributions.families import VonMises
 from symbayes.distributions.finite import Finite
 from symbayes.distributions.univariate import Univariate
@@ -53,33 +49,6 @@ def density_on(law: Any, x: Any, facts: Iterable[Inequality] = ()) -> Any:
                 sp.Piecewise((term.value, sp.And(*doubtful)), (0, True)) if doubtful else term.value
             )
     return sp.Add(*pieces)
-
-
-def closed(expr: Any) -> Any:
-    """`expr` with the integrals and series that the table of kernels knows in closed form."""
-    if not expr.has(sp.Integral, sp.Sum):
-        return expr
-    return expr.replace(lambda part: type(part) in (sp.Integral, sp.Sum), _closed_form)
-
-
-@lru_cache(maxsize=256)
-def _closed_form(node: Any) -> Any:
-    *inner, (x, *ends) = node.limits
-    body = _closed_form(node.func(node.function, *inner)) if inner else node.function
-    is_sum = isinstance(node, sp.Sum)
-    if len(ends) != 2 or body.has(sp.Integral, sp.Sum, sp.Indexed) or (is_sum and ends[1] != sp.oo):
-        return node
-    try:
-        with recording() as conditions:
-            if not (ends[0] == -sp.oo or ends[1] == sp.oo or holds(Inequality(ends[1] - ends[0], True))):
-                return node
-            term = Term(sp.Mul.make_args(hold(body)), between(x, *ends))
-            value = tidy(value_of(eliminate([term], x, is_sum)))
-    except LimitError:
-        raise
-    except SymbayesError:
-        return node
-    return node if conditions or value.has(sp.Integral, sp.Sum, sp.Piecewise, sp.nan, sp.zoo) else value
 
 
 def _by_parameters(first: Any, second: Any, where: list[Any]) -> Comparison:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from symbayes.notation.lexer import closing_brace
+
 _WORD = r"(?:(?:question|problem|part|exercise|answer|ans|response|q|問題?)[ _#]{0,3})"
 _OPENING = r"(?:\\item ?\[|\\(?:(?:sub)*section|paragraph|textbf)\*?\{|\\noindent|\\item\b|[-#>*_ \t]){0,20}"
 _HEADING = r"[ \t]*+(?:#++ ++|\\(?:(?:sub)*section|paragraph)\*?\{|\\item *\[)"
@@ -81,12 +83,7 @@ def _boxes(text: str) -> Iterator[str]:
     end = 0
     for opening in _BOX.finditer(text):
         if opening.start() >= end:
-            depth, end = 1, len(text)
-            for brace in re.compile(r"(?<!\\)[{}]").finditer(text, opening.end()):
-                depth += 1 if brace[0] == "{" else -1
-                if not depth:
-                    end = brace.start()
-                    break
+            end = closing_brace(text, opening.end()) or len(text)
             yield text[opening.end() : end].strip()
 
 

@@ -23,21 +23,21 @@ ACCENT_COMMANDS = {"overline": "bar", "widehat": "hat", "widetilde": "tilde", **
 
 _SIGNS = {
     "+": "+",
-    "-": "- − – ‐ ‑",
-    "*": r"* × · ⋅ ∗ ∙ • \cdot \times \ast",
-    "/": r"/ ÷ ⁄ ∕ \div",
+    "-": "- − – ‐ ‑ ‒ ﹣",
+    "*": r"* × · ⋅ ∗ ∙ • ✕ ⨯ \cdot \cdotp \centerdot \bullet \times \ast",
+    "/": r"/ ÷ ⁄ ∕ \div \slash",
     "^": "^ **",
     "_": "_",
     "!": "!",
     "%": r"% \%",
     "=": "= ==",
-    ":=": r":= ≔ \coloneqq \equiv ≡",
+    ":=": r":= ≔ \coloneqq \equiv ≡ \triangleq ≜",
     "!=": r"!= ≠ \ne \neq",
     "<": r"< \lt",
     ">": r"> \gt",
     "<=": r"<= ≤ ≦ ⩽ \le \leq \leqslant \leqq",
     ">=": r">= ≥ ≧ ⩾ \ge \geq \geqslant \geqq",
-    "≈": r"≈ ≃ ≒ \approx \simeq",
+    "≈": r"≈ ≃ ≒ ≅ ≐ \approx \thickapprox \simeq \cong \doteq \fallingdotseq",
     "∝": r"∝ \propto",
     "~": r"~ ∼ 〜 \sim",
     "in": r"∈ \in",
@@ -52,7 +52,7 @@ _SIGNS = {
     "{": r"{ \{ \lbrace",
     "}": r"} \} \rbrace",
     "&": "&",
-    "\\\\": "\\\\",
+    "\\\\": r"\\ \cr",
     "and": r"and ∧ ∩ \land \wedge \cap",
     "or": r"or ∨ ∪ \lor \vee \cup",
     "not": r"not ¬ \neg \lnot",
@@ -64,7 +64,7 @@ _SIGNS = {
     "integral": r"∫ \int",
     "sum": r"∑ \sum",
     "product": r"∏ \prod",
-    "...": r"... … ⋯ \dots \ldots \cdots",
+    "...": r"... … ⋯ \dots \ldots \cdots \dotsc \dotsb",
 }
 SIGNS = {spelling: sign for sign, spellings in _SIGNS.items() for spelling in spellings.split()}
 
@@ -73,6 +73,8 @@ EXPANSIONS = {
     **dict.fromkeys([r"\lfloor", "⌊"], "floor("),
     **dict.fromkeys([r"\lceil", "⌈"], "ceiling("),
     **dict.fromkeys([r"\rfloor", "⌋", r"\rceil", "⌉"], ")"),
+    "∛": "√[3]",
+    "∜": "√[4]",
 }
 
 RELATIONS = {"=", ":=", "!=", "<", ">", "<=", ">=", "≈", "∝", "in"}
@@ -84,31 +86,29 @@ WORDS = {
     **{
         name: name
         for name in _words("""
-    exp log ln min max sin cos tan arctan sinh cosh tanh det ell
+    exp log ln min max sin cos tan arctan arcsin arccos sinh cosh tanh det ell
 """)
     },
     "infty": "oo",
     "Pr": "P",
     "top": "T",
+    "intercal": "T",
 }
 
 # Commands that change only how a formula looks.
 LAYOUT = set(
     _words("""
-    left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr displaystyle
-    textstyle limits nolimits quad qquad boxed
+    left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr bigm Bigm mleft mright
+    displaystyle textstyle scriptstyle limits nolimits quad qquad enspace thinspace hfill strut mathstrut
+    boxed fbox underline ensuremath mathop num rm bf it sf cal small large Large nonumber notag
 """)
 )
-FONTS = {
-    "mathrm",
-    "mathit",
-    "mathbf",
-    "mathsf",
-    "mathcal",
-    "mathbb",
-    "boldsymbol",
-    "bm",
-    "vec",
-    "operatorname",
-}
-TEXTS = {"text", "textrm", "textit", "textbf", "mbox"}
+# So do these, together with their first argument.
+DECORATIONS = set(_words("color textcolor colorbox hspace vspace phantom hphantom vphantom label tag"))
+FONTS = set(
+    _words("""
+    mathrm mathit mathbf mathsf mathtt mathcal mathscr mathfrak mathbb mathbbm mathds boldsymbol bm pmb vec
+    operatorname
+""")
+)
+TEXTS = set(_words("text textrm textit textbf textsf texttt textnormal emph mbox"))

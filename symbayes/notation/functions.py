@@ -89,6 +89,11 @@ def _logistic(x: Any) -> Any:
     return 1 / (1 + sp.exp(-x))
 
 
+def _arcsine(x: Any) -> Any:
+    """By the arctangent, which has certain digits and antiderivatives."""
+    return 2 * sp.atan(x / (1 + power(1 - power(x, sp.S(2)), sp.S.Half)))
+
+
 def _of_a_square_matrix(method: str) -> Callable[[Any], Any]:
     def function(matrix: Any) -> Any:
         if not (matrix.is_Matrix and matrix.is_square):
@@ -102,7 +107,7 @@ def _of_a_square_matrix(method: str) -> Callable[[Any], Any]:
 SCALAR_FUNCTIONS: dict[str, tuple[Callable[..., Any], int, float]] = {
     **{
         name: (getattr(sp, name), 1, 1)
-        for name in ["exp", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "erf", "erfc"]
+        for name in ["exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "erfc"]
     },
     "sqrt": (sqrt, 1, 1),
     **dict.fromkeys(["log", "ln"], (logarithm, 1, 2)),
@@ -121,10 +126,12 @@ SCALAR_FUNCTIONS: dict[str, tuple[Callable[..., Any], int, float]] = {
         for name, base in {"2": 2, "10": 10, "e": None}.items()
         for spelling in (f"log{name}", f"log_{name}")
     },
-    "arctan": (sp.atan, 1, 1),
+    **dict.fromkeys(["atan", "arctan"], (sp.atan, 1, 1)),
+    **dict.fromkeys(["asin", "arcsin"], (_arcsine, 1, 1)),
+    **dict.fromkeys(["acos", "arccos"], (lambda x: sp.pi / 2 - _arcsine(x), 1, 1)),
     "factorial": (factorial, 1, 1),
     "floor": (sp.floor, 1, 1),
-    "ceiling": (sp.ceiling, 1, 1),
+    **dict.fromkeys(["ceiling", "ceil"], (sp.ceiling, 1, 1)),
 }
 MATRIX_FUNCTIONS: dict[str, tuple[Callable[..., Any], int, float]] = {
     "dot": (dot, 2, 2),
@@ -135,8 +142,8 @@ MATRIX_FUNCTIONS: dict[str, tuple[Callable[..., Any], int, float]] = {
 
 # These may go without brackets, as in `ln 2`; the others are then plain names.
 PREFIX_FUNCTIONS = {"exp", "log", "ln", "sqrt", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arctan", "det"}
-PREFIX_FUNCTIONS |= {"log_2", "log_10", "log_e"}
+PREFIX_FUNCTIONS |= {"arcsin", "arccos", "log_2", "log_10", "log_e"}
 
-INVERSES = {"tan": "atan", "Phi": "InversePhi"}  # what a power of −1 makes of a function
+INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "Phi": "InversePhi"}  # written with a power of −1
 
 CONSTANTS = {"pi": sp.pi, "e": sp.E, "oo": sp.oo, "inf": sp.oo, "infinity": sp.oo}

@@ -23,6 +23,18 @@ _RAISED = {raised: plain for plain, raised in abc.SUPERSCRIPTS.items()}
 _LOWERED = {lowered: plain for plain, lowered in abc.SUBSCRIPTS.items()}
 _FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _KEPT = {*_RAISED, *_LOWERED, *_FRACTIONS}
+_LOOK_ALIKES = {
+    "Β": "B",
+    "Ν": "N",
+    "Ρ": "P",
+    "Ε": "E",
+    "𝛴": "Σ",
+    "Ʃ": "Σ",
+    "ɑ": "α",
+    "ɸ": "φ",
+    "Ф": "Φ",
+    "Г": "Γ",
+}
 _MARKS = {mark: accent for accent, mark in abc.ACCENTS.items()} | {"\u0305": "bar"}
 _GREEK = "".join(abc.GREEK_NAMES)
 _LETTER = rf"[^\W\d_{_GREEK}{''.join(_KEPT)}]"
@@ -33,7 +45,8 @@ _TOKEN = re.compile(
     rf"""(?P<space>(?:{_BLANK}|(?<=\\\\)\[[-.0-9]+(?:pt|em|ex|mm)\]|\\[,;:!\ ()\[\]]|\\(?:left|right)\.)+)
     |(?P<number>(?:[0-9]+(?:(?:\.|\{{,\}})[0-9]+)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
     |(?P<word>{_LETTER}(?:{_LETTER}|[0-9])*|[{_GREEK}][0-9]*|∞)
-    |(?P<expansion>\\[lr](?:floor|ceil)|[⌊⌋⌈⌉])
+    |(?P<expansion>\\[lr](?:floor|ceil)|[⌊⌋⌈⌉∛∜])
+    |(?P<styled>\{{\s*+\\(?:rm|bf|it|sf|cal)\s++[A-Za-z]++\s*+\}})
     |\\(?P<command>[A-Za-z]+)
     |(?P<quoted>"[^"]*"|'[^']*'|“[^”]*”)
     |(?P<raised>[{"".join(_RAISED)}]+)
@@ -49,7 +62,9 @@ _SUBSCRIPT = re.compile(
     re.VERBOSE,
 )
 _DECORATION = re.compile(rf"\\(?:{'|'.join(abc.FONTS | abc.TEXTS)})\b|[\\{{}}\s]")
-
+_FORMULA = re.compile(r"frac|sqrt|binom|(?<![A-Za-z])[A-Za-z]-[A-Za-z](?![A-Za-z])|-\s*[\d\\]|\{\s*-")
+_PRIME = re.compile(r"['′’]|\^(?:\\prime|\{\\prime\})")
+_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 
 _EXPONENT = r"(?:[eE][-+−]?[0-9]+)?"
 _REPEATING = re.compile(
@@ -76,19 +91,34 @@ def comma_ways(text: str) -> list[str]:
     return [*ways, "thousands"] if _THOUSANDS.search(text) else ways
 
 
+def closing_brace(text: str, inside: int) -> int | None:
+    """Where the braces end that `inside` stands in."""
+    depth = 1
+    for brace in _BRACE.finditer(text, inside):
+        depth += (brace[0] == "{") - (brace[0] == "}")
+        if not depth:
+            return brace.start()
+    return None
+
+
 def folded(text: str) -> str:
     return text if text.isascii() else "".join(map(_fold, text))
 
 
 def _fold(character: str) -> str:
     """Full-width and styled characters as plain ones, one for one so that positions hold."""
-    folded = unicodedata.normalize("NFKC", character)
-    return folded if len(folded) == 1 and character not in _KEPT else character
+    plain = _LOOK_ALIKES.get(character) or unicodedata.normalize("NFKC", character)
+    return plain if len(plain) == 1 and character not in _KEPT else character
 
 
 def _spelt_out(text: str) -> str:
     """A fragment such as `\\text{obs}` or `θ` as part of a name."""
     return "".join(abc.GREEK_NAMES.get(c, c) for c in _DECORATION.sub("", text))
+
+
+def _as_name(text: str) -> str | None:
+    name = _spelt_out(text).replace("-", "")
+    return name if name.isidentifier() else None
 
 
 def _as_fraction(whole: str, fixed: str, repeated: str) -> str:
@@ -129,6 +159,8 @@ class _Lexer:
                 yield self.sign(text) if text in abc.SIGNS else self.word(text)
             case "command":
                 yield from self.command(text[1:])
+            case "styled":
+                yield self.name("word", text[:-1].split()[-1])
             case "expansion":
                 yield from self.respelt(abc.EXPANSIONS[text])
             case "quoted":
@@ -181,9 +213,11 @@ class _Lexer:
         elif command in abc.WORDS:
             yield self.name("word", abc.WORDS[command])
         elif command in abc.ACCENT_COMMANDS:
-            yield self.name("word", self.identifier(self.argument()) + abc.ACCENT_COMMANDS[command])
+            yield self.accented(abc.ACCENT_COMMANDS[command])
         elif command in abc.FONTS:
-            yield self.name("word", self.identifier(self.argument()))
+            yield from self.in_a_font()
+        elif command in abc.DECORATIONS:
+            self.argument()
         elif command in abc.TEXTS:
             yield from self.prose(self.argument().strip().replace(r"\_", "_"))
         elif command in ("begin", "end"):
@@ -192,6 +226,13 @@ class _Lexer:
             known = [*abc.WORDS, *abc.FONTS, *(s[1:] for s in abc.SIGNS if s[1:].isalpha())]
             hint = suggest(command, known)
             raise self.span().error(f"unknown command \\{command}{hint if hint.endswith('?') else ''}")
+
+    def in_a_font(self) -> Iterator[Token]:
+        """A word in a font is one name. Anything else is read as it would be without."""
+        match = _ARGUMENT.match(self.text, self.at)
+        if match and not _FORMULA.search(match[0]) and (name := _as_name(match[0])):
+            self.at = match.end()
+            yield self.name("word", name)
 
     def prose(self, text: str) -> Iterator[Token]:
         if text in abc.SIGNS:
@@ -208,16 +249,17 @@ class _Lexer:
         self.at = match.end()
         return match[1] or match[2] or ""
 
-    def identifier(self, text: str) -> str:
-        name = _spelt_out(text).replace("-", "")
-        if not name.isidentifier():
+    def accented(self, accent: str) -> Token:
+        if not (name := _as_name(self.argument())):
             raise self.span().error("expected a name inside this command")
-        return name
+        stem, mark, script = name.partition("_")
+        return self.name("word", stem + accent + mark + script)
 
     def name(self, kind: str, text: str) -> Token:
-        """A name with whatever accent and subscripts follow it."""
+        """A name with whatever accent, primes and subscripts follow it."""
         if self.text[self.at : self.at + 1] in _MARKS:
             kind, text, self.at = "word", text + _MARKS[self.text[self.at]], self.at + 1
+        primes = self.primes()
         while match := _SUBSCRIPT.match(self.text, self.at):
             self.at = match.end()
             script = match["braced"] or match["bare"] or "".join(_LOWERED[c] for c in match["lowered"])
@@ -225,4 +267,10 @@ class _Lexer:
                 self.at -= 1  # x_iy_i is two names
                 return self.token(kind, f"{text}_{script[0]}")
             text += "_" + _spelt_out(script)
-        return self.token(kind, text)
+        return self.token(kind, text + primes + self.primes())
+
+    def primes(self) -> str:
+        found = ""
+        while match := _PRIME.match(self.text, self.at):
+            found, self.at = found + "′", match.end()
+        return found

@@ -17,27 +17,20 @@ from symbayes.notation.tree import (
     Name,
     Node,
     Number,
+    Omission,
     Operation,
     Pair,
     Quoted,
     Run,
     Span,
     as_keyword,
+    bare,
+    children,
 )
 
 _ACCUMULATIONS = {"integral", "sum", "product"}
-_STARTS_OPERAND = {
-    "number",
-    "name",
-    "word",
-    "quoted",
-    "frac",
-    "binom",
-    "sqrt",
-    "begin",
-    *BRACKETS,
-    *_ACCUMULATIONS,
-}
+_ATOMS = {"number", "name", "word", "quoted", "..."}
+_STARTS_OPERAND = {*_ATOMS, "frac", "binom", "sqrt", "begin", *BRACKETS, *_ACCUMULATIONS}
 _ENDS_ARITHMETIC = {",", ":", "~", "and", "or", "stop", *RELATIONS}
 
 
@@ -135,16 +128,33 @@ class _Parser:
         members, relations = [self.sum()], []
         while relation := self.take(*RELATIONS):
             relations.append(relation.kind)
-            members.append(self.sum())
+            members.append(self.interval() if relation.kind == "in" else self.sum())
         return (
             Chain(self.since(members[0].span), tuple(members), tuple(relations)) if relations else members[0]
         )
+
+    def interval(self) -> Node:
+        """What follows ∈, where a square bracket may close a round one."""
+        if not (opener := self.take("(", "[")):
+            return self.sum()
+        items = self.nested(lambda: self.listing("", opener.span))
+        self.close("]" if self.next.kind == "]" else ")", opener)
+        return Group(self.since(opener.span), opener.kind, children(items))
 
     def sum(self) -> Node:
         terms = [self.signed(self.product)]
         while self.next.kind in ("+", "-"):
             terms.append(self.signed(self.product))
-        return terms[0] if len(terms) == 1 else _operation("+", *terms)
+        total = terms[0] if len(terms) == 1 else _operation("+", *terms)
+        return self.difference(total) if self.at_limits("|") and self.take("|") else total
+
+    def at_limits(self, kind: str) -> bool:
+        return self.next.kind == kind and self.pending[-2].kind == "_" and not self.in_bars
+
+    def difference(self, body: Node) -> Accumulation:
+        """An antiderivative between its limits, as in `[F]_a^b` and `F |_a^b`."""
+        variable, low, high = self.limits()
+        return Accumulation(self.since(body.span), "difference", body, variable, low, high)
 
     def signed(self, rule: Callable[[], Node]) -> Node:
         first, negative = self.next.span, False
@@ -171,7 +181,7 @@ class _Parser:
     def continues_run(self) -> bool:
         limits.check_time()
         if self.next.kind == "|":
-            return not self.in_bars and self.bars_pair_up()
+            return not self.in_bars and not self.at_limits("|") and self.bars_pair_up()
         if self.next.kind in ("^", "_"):
             return self.at_combinations()
         return self.next.kind in _STARTS_OPERAND and not (self.in_integral and self.at_differential())
@@ -232,6 +242,8 @@ class _Parser:
                 return Name(token.span, token.text, whole=token.kind == "word")
             case "quoted":
                 return Quoted(token.span, token.text)
+            case "...":
+                return Omission(token.span)
             case "frac" | "binom":
                 return _operation(token.kind, self.argument(), self.argument(), span=self.since(token.span))
             case "sqrt":
@@ -246,7 +258,8 @@ class _Parser:
                 self.advance()
                 return self.combinations(self.advance())
             case bracket if bracket in BRACKETS:
-                return self.group(token)
+                group = self.group(token)
+                return self.difference(group) if bracket == "[" and self.next.kind == "_" else group
         return self.accumulation(token)
 
     def number(self, token: Token) -> Number:
@@ -273,7 +286,10 @@ class _Parser:
     def argument(self) -> Node:
         """A LaTeX argument, which without braces is one character: `\\frac13`."""
         kind, text, span = self.next
-        if kind in ("number", "name") and len(text) > 1 and text.replace("C_", "C").isalnum():
+        is_typed = kind in ("number", "name") or (
+            kind == "word" and span.text == text and text[1:].isdecimal()
+        )
+        if is_typed and len(text) > 1 and text.replace("C_", "C").isalnum():
             cut = span.start + 1
             rest = tokenize(text[1:])[0]
             self.pending[-1:] = [
@@ -313,23 +329,33 @@ class _Parser:
         self.close("end", opener)
         return Grid(self.since(opener.span), opener.text, tuple(tuple(row) for row in rows if row))
 
+    def limits(self) -> tuple[Name | None, Node | None, Node | None]:
+        """The variable, the low end and the high end, as far as `_{k=1}^n`, `_0^1`, `_{[0, 1]}` or `_k` says."""
+        written: dict[str, Node] = {}
+        while self.next.kind not in written and (mark := self.take("_", "^")):
+            written[mark.kind] = self.signed(self.atom if self.next.kind == "number" else self.argument)
+        below, above = written.get("_"), written.get("^")
+        match below and bare(below), above:
+            case Chain(members=(Name() as variable, low), relations=("=",)), _:
+                keyword = above and as_keyword(bare(above))
+                return variable, low, keyword[1] if keyword and keyword[0].text == variable.text else above
+            case Group(bracket="[" | "(", items=(low, high)), None:
+                return None, low, high
+            case Name() as variable, None:
+                return variable, None, None
+        return None, below, above
+
     def accumulation(self, sign: Token) -> Accumulation:
-        limit: dict[str, Node] = {}
-        while (mark := self.take("_", "^")) and mark.kind not in limit:
-            limit[mark.kind] = self.signed(self.atom if self.next.kind == "number" else self.argument)
-        low, high = limit.get("_"), limit.get("^")
-        if sign.kind == "integral":
-            outer, self.in_integral = self.in_integral, True
-            body = Number(sign.span, Decimal(1)) if self.at_differential() else self.sum()
-            self.in_integral = outer
-            variable = self.differential()
-        else:
-            start = low.items[0] if isinstance(low, Group) and len(low.items) == 1 else low
-            variable, low = (start and as_keyword(start)) or (
-                start if isinstance(start, Name) else None,
-                None,
-            )
+        variable, low, high = self.limits()
+        if sign.kind != "integral":
             body = self.product()
+        elif self.at_differential():
+            variable = self.differential(variable, low)
+            body = self.product() if self.continues_run() else Number(sign.span, Decimal(1))
+        else:
+            outer, self.in_integral = self.in_integral, True
+            body, self.in_integral = self.sum(), outer
+            variable = self.differential(variable, low)
         return Accumulation(self.since(sign.span), sign.kind, body, variable, low, high)
 
     def at_differential(self) -> bool:
@@ -338,8 +364,12 @@ class _Parser:
             return self.pending[-2].kind in ("name", "word")
         return kind == "name" and re.fullmatch(r"d[^\W\d]\w*", text) is not None and text != "det"
 
-    def differential(self) -> Name:
+    def differential(self, named: Name | None, low: Node | None) -> Name:
+        """The x of `dx`, which must be the one that is `named` in a limit such as `x = 0`."""
         if not self.at_differential():
             raise self.expected("the integral's variable, as in 'dx'")
         first = self.advance()
-        return Name(first.span, first.text[1:] or self.advance().text)
+        variable = Name(first.span, first.text[1:] or self.advance().text)
+        if named and low and named.text != variable.text:
+            raise named.span.error(f"the integral is over {variable.text}")
+        return variable

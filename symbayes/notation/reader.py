@@ -1,7 +1,8 @@
 """A tree to SymPy, given what the names mean. Nothing that a user wrote is ever run as code."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -23,10 +24,13 @@ from symbayes.notation.tree import (
     Name,
     Node,
     Number,
+    Omission,
     Operation,
     Quoted,
     Run,
     as_keyword,
+    children,
+    names_in,
 )
 
 Form = Callable[[Group], Any]  # gets its arguments unread, as `P(…)` and `Normal(sd = 2)` must
@@ -56,8 +60,8 @@ def read(text: str) -> Any:
 
 
 def name_key(name: str) -> str:
-    """One key for `mu0`, `mu_0` and `μ₀`."""
-    return re.sub(r"_(?=\d+$)", "", name)
+    """One key for `mu0`, `mu_0` and `μ₀`, and one for `xbar` and `x_bar`."""
+    return re.sub(r"_(?=(?:\d+|bar|hat|tilde)$)", "", name) if "_" in name else name
 
 
 class Reader:
@@ -75,7 +79,7 @@ class Reader:
         self.forms: dict[str, Form] = dict.fromkeys(
             ["piecewise", "Piecewise"], partial(conditions.piecewise, self)
         )
-        self.indices: dict[str, sp.Symbol] = {}
+        self.indices: dict[str, Any] = {}
 
     def known(self, name: str) -> Any | None:
         return self.indices.get(name, self.symbols.get(name_key(name)))
@@ -140,6 +144,10 @@ class Reader:
                 return conditions.comparisons(self, node)
             case Grid():
                 return self._grid(node)
+            case Accumulation(operator="difference"):
+                return self._difference(node)
+            case Omission():
+                raise node.span.error("this leaves terms out; write them all, or use a sum with limits")
             case Accumulation():
                 return self._accumulation(node)
         raise node.span.error(f"expected a value, not '{node.span.text}'")
@@ -245,10 +253,34 @@ class Reader:
         low, high = self.scalar(node.low), self.scalar(node.high)
         kind = {"real": True} if node.operator == "integral" else {"integer": True}
         index = sp.Symbol(node.variable.text, **kind)
-        outer, self.indices = self.indices, self.indices | {index.name: index}
-        body = self.scalar(node.body)
-        self.indices = outer
-        return _ACCUMULATIONS[node.operator](body, (index, low, high))
+        with self.binding(index.name, index):
+            return _ACCUMULATIONS[node.operator](self.scalar(node.body), (index, low, high))
+
+    @contextmanager
+    def binding(self, name: str, value: Any) -> Iterator[None]:
+        """`name` stands for `value` inside, as the k of a sum does."""
+        outer, self.indices = self.indices, self.indices | {name: value}
+        try:
+            yield
+        finally:
+            self.indices = outer
+
+    def _difference(self, node: Accumulation) -> Any:
+        """`[F]_a^b`, where F has one variable, or else the limits name it."""
+        terms = children(node.body) if getattr(node.body, "operator", "") == "+" else (node.body,)
+        names = [{name.text for name in names_in(term)} for term in terms]
+        shared = set.intersection(*names) - {*self.functions, *functions.CONSTANTS}
+        new = {name for name in shared if self.known(name) is None} or shared
+        new = shared & {node.variable.text} if node.variable else new
+        if len(new) != 1 or node.low is None or node.high is None:
+            raise node.span.error("cannot tell what takes these limits; write [F]_{x = a}^{b}")
+        (name,) = new
+
+        def at(end: Node) -> Any:
+            with self.binding(name, self.scalar(end)):
+                return self.scalar(node.body)
+
+        return at(node.high) - at(node.low)
 
     def arguments(self, group: Group) -> tuple[list[Node], dict[str, Node]]:
         """The positional and the named arguments of a form."""

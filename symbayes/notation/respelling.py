@@ -8,7 +8,7 @@ from symbayes.notation.lexer import Token
 from symbayes.notation.tree import Span
 
 _NAMES = ("name", "word")
-_SIMPLE = ("number", *_NAMES)
+_SIMPLE = {"number", *_NAMES}
 _LONGEST = 24  # letters in a word that is worth splitting
 _COMBINATIONS = re.compile(r"(?P<total>[a-zN])?C_?(?P<chosen>[0-9]+|[a-z])")
 
@@ -57,23 +57,26 @@ def infix_binomials(tokens: list[Token], symbols: Collection[str]) -> list[Token
     while pending:
         token = pending.pop()
         is_free = token.kind in _NAMES and "C" not in symbols and token.text.replace("_", "") not in symbols
-        is_called = token.text == "nCr" and pending[-1].kind == "("
-        match = _COMBINATIONS.fullmatch(token.text) if is_free and not is_called else None
-        before = found[-1].kind if found and not (len(found) > 1 and found[-2].kind in ("^", "_")) else ""
-        is_infix = token.span.text in ("choose", r"\text{ choose }") and before in _SIMPLE
-        if match and match["total"] and _opens_script(found):
+        match = _COMBINATIONS.fullmatch(token.text) if is_free and not _is_called(token, pending) else None
+        is_script = len(found) > 1 and found[-2].kind in ("^", "_")
+        sides = found[-1].kind if found and not is_script else "", pending[-1].kind if pending else ""
+        if (token.text == "choose" and token.span.text != r"\choose" and {*sides} <= _SIMPLE) or (
+            is_free and token.text in ("C", "nCr") and sides == ("number", "number")
+        ):
+            found += _binomial(found.pop(), pending.pop())
+        elif match and match["total"] and _opens_script(found):
             found += [_token(match["total"], token), token._replace(kind="word", text=f"C_{match['chosen']}")]
         elif match and match["total"]:
             found += _binomial(_token(match["total"], token), _token(match["chosen"], token))
-        elif match and before == "number" and pending[-1].kind != "^":
+        elif match and sides[0] == "number" and sides[1] != "^":
             found += _binomial(found.pop(), _token(match["chosen"], token))
-        elif (is_infix and pending[-1].kind in _SIMPLE) or (
-            is_free and token.text == "C" and before == pending[-1].kind == "number"
-        ):
-            found += _binomial(found.pop(), pending.pop())
         else:
             found.append(token)
     return found
+
+
+def _is_called(token: Token, pending: list[Token]) -> bool:
+    return token.text == "nCr" and pending[-1].kind == "("
 
 
 def _opens_script(tokens: list[Token]) -> bool:

@@ -59,6 +59,11 @@ class Quoted(Node):
 
 
 @dataclass(frozen=True, slots=True)
+class Omission(Node):
+    """`…`"""
+
+
+@dataclass(frozen=True, slots=True)
 class Run(Node):
     """Things side by side: a product, a function and its argument, or both."""
 
@@ -112,7 +117,7 @@ class Draw(Node):
 
 @dataclass(frozen=True, slots=True)
 class Accumulation(Node):
-    """An `integral`, a `sum` or a `product`."""
+    """An `integral`, a `sum`, a `product`, or the `difference` that `[F]_a^b` stands for."""
 
     operator: str
     body: Node

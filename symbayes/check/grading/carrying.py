@@ -9,7 +9,7 @@ import sympy as sp
 from symbayes.check.keys import Key, as_value, symbols_of
 from symbayes.check.mistakes import variations
 from symbayes.check.mistakes.rederiving import sufficient_law, tried
-from symbayes.check.reading.claims import Table
+from symbayes.check.reading.claims import Table, is_number, is_scalar
 from symbayes.derive.source import Source
 from symbayes.derive.statements import name_of
 from symbayes.derive.variables import Variable
@@ -35,7 +35,7 @@ def _consequence(later: Key, source: Source, earlier: Key, before: Source, wrong
     if before.kind == "evidence":
         is_posterior = source.kind == "probability" and _variable_asked(source) is not None
         return (
-            later.value * earlier.value / wrong if is_posterior and _is_number(wrong) and wrong != 0 else None
+            later.value * earlier.value / wrong if is_posterior and is_number(wrong) and wrong != 0 else None
         )
     variable = _variable_asked(before)
     right = variable and _sufficient(later, variable)
@@ -75,7 +75,7 @@ def _sufficient(later: Key, variable: Variable) -> Any | None:
 def _from_one_probability(right: Any, source: Source, wrong: Any) -> Any | None:
     """With two hypotheses, one probability is the whole posterior."""
     values, asked = listed_values(right), source.arguments[0].rhs
-    if len(values) != 2 or asked not in values or not _is_number(wrong):
+    if len(values) != 2 or asked not in values or not is_number(wrong):
         return None
     return Finite({value: wrong if value == asked else 1 - wrong for value in values})
 
@@ -92,9 +92,5 @@ def _as_law(earlier: Key, wrong: Any) -> Any | None:
     if isinstance(wrong, Table) or (getattr(wrong, "is_Matrix", False) and len(wrong) == len(values)):
         table = wrong if isinstance(wrong, Table) else dict(zip(values, wrong, strict=True))
         return Finite(table) if set(table) == set(values) else None
-    own = symbols_of(wrong) - earlier.symbols if isinstance(wrong, sp.Expr) and not wrong.is_Matrix else set()
+    own = symbols_of(wrong) - earlier.symbols if is_scalar(wrong) else set()
     return Density(wrong, own.pop(), *right.support()) if len(own) == 1 and not right.discrete else None
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, sp.Expr) and not value.is_Matrix and value.is_number

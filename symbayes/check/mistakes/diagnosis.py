@@ -10,10 +10,11 @@ from flint import arb, ctx
 
 from symbayes.algebra.evaluation import Evaluation, NoValueError
 from symbayes.algebra.rounding import significant_digits
-from symbayes.check.findings import Finding, Fit, as_written
+from symbayes.check.findings import Finding, Fit
 from symbayes.check.keys import Key, symbols_of
 from symbayes.check.mistakes import Mistake
 from symbayes.check.reading.claims import Claim, Table, Want
+from symbayes.check.reading.numerals import as_written
 from symbayes.core.errors import IntractableError
 from symbayes.distributions.base import Distribution
 

@@ -1,15 +1,19 @@
 """Telling a named distribution from a formula, in the ways that students write one."""
 
-from typing import Any
+import re
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from symbayes.check.reading.vocabulary import AnswerReader
+from symbayes.check.reading.claims import Want
 from symbayes.core.errors import SymbayesError
 from symbayes.distributions import families
 from symbayes.distributions.compound import Mixture, Shifted
 from symbayes.notation.names import split_name
-from symbayes.notation.tree import Group, Name, Node, Operation, Run, as_call, names_in
+from symbayes.notation.tree import Chain, Group, Name, Node, Operation, Run, as_call, bare, names_in
+
+if TYPE_CHECKING:
+    from symbayes.check.reading.reader import AnswerReader
 
 _SHORT_NAMES = {
     "be": "Beta",
@@ -24,6 +28,14 @@ _SHORT_NAMES = {
     "nbinom": "NegativeBinomial",
     "negbinom": "NegativeBinomial",
     "invgam": "InverseGamma",
+    "erlang": "Gamma",
+    "expon": "Exponential",
+    "normally": "Normal",
+    "uniformly": "Uniform",
+    "multinom": "Multinomial",
+    "hypergeom": "Hypergeometric",
+    "hg": "Hypergeometric",
+    "chisquare": "ChiSquared",
     "chi2": "ChiSquared",
     "chisq": "ChiSquared",
 }
@@ -34,72 +46,135 @@ _TITLES = {
     **{name: name for name in ("density", "mass")},
     **_SHORT_NAMES,
 }
-_LETTERS = ("N", "U", "t")
+_LETTERS = {"N": "Normal", "U": "Uniform", "t": "StudentT", "G": "Gamma"}
+_KEYWORDS = {"shape1": "a", "shape2": "b", "sigma2": "variance", "stdev": "sd", "prob": "p"}
 
 
 def is_law_name(text: str) -> bool:
-    return text.replace("_", "").casefold() in _TITLES
+    return _folded(text) in _TITLES
 
 
-def law_in(node: Node, reader: AnswerReader, is_wanted: bool) -> Any | None:
-    """The distribution that `node` names, or None for a formula. `is_wanted` settles `B(…)` and `Exp(…)`."""
+def _folded(name: str) -> str:
+    return name.replace("_", "").casefold().removesuffix("distribution")
+
+
+def law_in(node: Node, reader: "AnswerReader") -> Any | None:
+    """The distribution that `node` names, or None for a formula. The key settles `B(…)` and `Exp(…)`."""
+    want, call = reader.vocabulary.want, as_call(node)
+    if want in (Want.LAW, Want.ANY) and (scripted := _with_script(node, reader)):
+        return reader.law(scripted)
+    if want is Want.LAW:
+        is_table = isinstance(node, Group) and node.bracket == "{" and len(node.items) > 1
+        return reader.law(node) if is_table else _law(node, reader, is_wanted=True)
+    if call is None or (want in (Want.NUMBER, Want.LIST) and _is_function_call(*call, reader)):
+        return None
+    # `Exp(λ)` may be the law whose density a key is, where `exp(λ)`, `Γ(a)` and `B(a, b)` are functions.
+    is_capitalised = call[0].text[0].isupper() and call[0].text not in ("B", "Gamma")
+    return _law(node, reader, want is Want.FORMULA and is_capitalised)
+
+
+def _is_function_call(name: Name, group: Group, reader: "AnswerReader") -> bool:
+    _, least, most = reader.functions.get(name.text, (None, 1, 0))
+    return least <= len(group.items) <= most and not any(isinstance(item, Chain) for item in group.items)
+
+
+def _with_script(node: Node, reader: "AnswerReader") -> Node | None:
+    """`t_5`, `t_5(0, 1)`, `χ²_4` and `U_{[0, 1]}`, as calls. In a key, only a χ² is surely no symbol."""
+    name, rest = (call[0], call[1].items) if (call := as_call(node)) else (node, ())
+    is_squared = (
+        isinstance(node, Operation)
+        and node.operator == "^"
+        and node.span.text.count("2") + node.span.text.count("²")
+    )
+    name = node.operands[0] if isinstance(node, Operation) and is_squared else name
+    if not isinstance(name, Name) or reader.known(name.text) is not None:
+        return None
+    stem, _, script = name.text.partition("_")
+    title = "ChiSquared" if stem == "chi" and is_squared else None
+    if not (is_squared or reader.vocabulary.is_open):
+        title = {"t": "StudentT", "U": "Uniform"}.get(stem)
+    if not (title and script):
+        return None
+    inside = reader.parse(script.rjust(name.span.end))
+    items = inside.items if isinstance(inside, Group) else (inside,)
+    return Run(node.span, (Name(name.span, title), Group(node.span, "(", (*items, *rest))))
+
+
+def _law(node: Node, reader: "AnswerReader", is_wanted: bool) -> Any | None:
     if isinstance(node, Operation) and node.operator in ("+", "*", "-"):
         return (_mixture(node, reader) or _shifted(node, reader)) if is_wanted else None
     if not (call := as_call(node)) or call[1].bracket == "{":
         return None
     name, group = call
-    title = _title(name, group, reader, is_wanted)
-    if title is None:
+    if (title := _title(name, group, reader, is_wanted)) is None:
         return None
+    canonical = Run(node.span, (Name(name.span, title), _parameters(group, title)))
     if title in ("density", "mass") and group.items:
-        free = [n for n in names_in(group.items[0]) if split_name(n.text) and not reader.knows(n.text)]
-        free = free or [n for n in names_in(group.items[0]) if split_name(n.text)]
-        reader.subject = sp.Symbol(free[0].text if free else "x", real=True)
-        reader.indices = {reader.subject.name: reader.subject}
+        letters = [own.text for own in names_in(group.items[0]) if split_name(own.text)]
+        reader.subject = sp.Symbol(min(letters, key=reader.knows, default="x"), real=True)
+        with reader.binding(reader.subject.name, reader.subject):
+            return reader.law(canonical)
     try:
-        return reader.law(_call(node, title, name, _parameters(group)))
+        return reader.law(canonical)
     except SymbayesError:
         if name.text in reader.functions and not (is_wanted and len(group.items) > 1):
             return None
         raise
-    finally:
-        reader.indices = {}
 
 
-def _title(name: Name, group: Group, reader: AnswerReader, is_wanted: bool) -> str | None:
+def _title(name: Name, group: Group, reader: "AnswerReader", is_wanted: bool) -> str | None:
     text, is_single = name.text, len(group.items) + len(group.given) == 1
-    if text == "B" and is_wanted and not is_single and reader.reading:
-        return reader.reading.choose("B(a, b)", ("Beta", "Binomial"))
-    if text == "G" and not is_single:
-        return "Gamma"
-    if text in _LETTERS:
-        return None if is_single else text
-    if not is_law_name(text) or (
-        is_single and (reader.known(text) is not None or (not is_wanted and text.islower()))
-    ):
+    if text == "B" and is_wanted and not is_single:
+        return reader.choices.choose("B(a, b)", ("Beta", "Binomial"))
+    if text in _LETTERS and not is_single:
+        return _LETTERS[text]
+    if is_single and reader.known(text) is not None:
+        return None
+    is_letter = text in ("t", "U") or name.span.text.startswith((r"\mathcal{P", r"\mathcal{E"))
+    if is_letter and is_single and reader.vocabulary.want is Want.LAW and not names_in(group):
+        return {"P": "Poisson", "E": "Exponential"}.get(text, text)
+    if not is_law_name(text) or (is_single and not is_wanted and text.islower()):
         return None
     if text in reader.functions and (text.islower() or is_single) and not (is_wanted and text != "exp"):
         return text if text == "Exp" and reader.vocabulary.is_open else None
-    return _TITLES[text.replace("_", "").casefold()]
+    return _TITLES[_folded(text)]
 
 
-def _parameters(group: Group) -> Group:
-    """Without the variable, in `N(x | 0, 1)` and `N(x; 0, 1)`."""
-    first, rest = group.items[:1], group.given or group.items[1:]
-    if not (first and rest and isinstance(first[0], Name)):
+def _parameters(group: Group, title: str) -> Group:
+    """Without the variable of `N(x | 0, 1)` and `N(x; 0, 1)`, and with each keyword as the family has it."""
+    items = group.items
+    first, rest = items[:1], group.given or items[1:]
+    if first and rest and isinstance(first[0], Name):
+        is_variable = group.given or ";" in group.span.source[first[0].span.end : rest[0].span.start]
+        items = rest if is_variable else items
+    elif group.given:
         return group
-    is_variable = group.given or ";" in group.span.source[first[0].span.end : rest[0].span.start]
-    return Group(group.span, "(", rest) if is_variable else group
+    if title.startswith("U") and len(items) == 1 and isinstance(items[0], Group):
+        items = items[0].items
+    has_k = any(re.match(r"k ?=", item.span.text) for item in items)
+    return Group(group.span, "(", tuple(_keyword(item, has_k) for item in items))
 
 
-def _call(node: Any, title: str, name: Name, group: Group) -> Node:
-    return type(node)(node.span, (Name(name.span, title), group))
+def _keyword(item: Node, has_k: bool) -> Node:
+    """`α′`, `μₙ` and `σₙ²` name parameters too, and beside a shape k, θ is the scale."""
+    match item:
+        case Chain(members=(Operation(operator="^", operands=(Name(text=text), power)), *values)) if (
+            text.startswith(("sigma", "s_", "tau")) and bare(power).span.text.strip("{}") in ("2", "²")
+        ):
+            keyword = "variance"
+        case Chain(members=(Name(text=text), *values)):
+            stem = re.sub(r"(?:_.+|[01n]|′+)$", "", text)
+            stem = stem if split_name(stem) and text != "x_m" else text
+            keyword = "scale" if stem == "theta" and has_k else _KEYWORDS.get(stem, stem)
+        case _:
+            return item
+    return Chain(item.span, (Name(item.span, keyword), *values), item.relations)
 
 
-def _mixture(node: Operation, reader: AnswerReader) -> Any | None:
+def _mixture(node: Operation, reader: "AnswerReader") -> Any | None:
     """`⅓ Beta(2, 5) + ⅔ Beta(5, 2)`"""
     pairs = [_weighted(term) for term in node.operands] if node.operator == "+" else [None]
-    laws = [pair and law_in(pair[1], reader, is_wanted=True) for pair in pairs]
+    laws = [pair and _law(pair[1], reader, is_wanted=True) for pair in pairs]
     if not all(laws):
         return None
     return Mixture([(reader.scalar(pair[0]), law) for pair, law in zip(pairs, laws, strict=True) if pair])
@@ -118,7 +193,7 @@ def _weighted(term: Node) -> tuple[Node, Node] | None:
     return None
 
 
-def _shifted(node: Operation, reader: AnswerReader) -> Any | None:
+def _shifted(node: Operation, reader: "AnswerReader") -> Any | None:
     """`3 + Poisson(2)` or `2 * Beta(1, 2)`, as such a law is printed."""
     *front, last = node.operands
     call = as_call(last)
@@ -128,7 +203,7 @@ def _shifted(node: Operation, reader: AnswerReader) -> Any | None:
         return None
     if call and call[0].text in reader.functions and len(call[1].items) == 1:
         return None
-    if (law := law_in(last, reader, is_wanted=True)) is None:
+    if (law := _law(last, reader, is_wanted=True)) is None:
         return None
     parts: Any = law.args if isinstance(law, Shifted) else (law, 0, 1)
     inner, offset, scale = parts

@@ -1,12 +1,51 @@
-"""The decimals that an answer writes, each with the digits that it shows."""
+"""The numerals that an answer writes: their loose spellings, and the digits that each shows."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any
+from unicodedata import normalize
 
 from symbayes.core.errors import LimitError
 from symbayes.core.numbers import from_decimal
+from symbayes.notation.readings import Reading
 from symbayes.notation.tree import Node, Number, Operation, Run, bare, children
+
+_ALONE = r"(?:^|(?<=[=≈⇒]))(?P<space>\s*+){}(?=\s*+(?:$|[=≈⇒]|\\approx))"  # as a whole member of a chain
+_RAISED_FRACTION = re.compile(r"(?<![^\s=≈(])([⁰¹²³⁴-⁹]+)[/⁄]([₀-₉]+)")
+_CERTAIN = [
+    (
+        re.compile(_ALONE.format(r"(-?)(\d++) (\d++/\d++)")),
+        lambda m: f"{m[1]}{m[2]}{m[3]}{m[2] or '+'}{m[4]}",
+    ),
+    (re.compile(_ALONE.format(r"(\d++) (\d++/\d++) ?\\?%")), r"\1(\2+\3)%"),
+    (re.compile(_ALONE.format(r"0·(\d++)")), r"\g<1>0.\2"),
+    (re.compile(r"(?<=\d)\.(?=[-+*/)])"), " "),
+    (re.compile(r"(?<=\d)['’](?=\d{3}(?!\d))"), " "),
+]
+# A pattern, its other spelling, the topic, and the ways to read it. The first way is the other spelling.
+_DOUBTFUL = [
+    (r"(-?\d++[.,]\d*+)\((\d++)\)", r"\1\2\\overline{\3}", "the bracket", ("repeated", "a factor")),
+    (r"(\d\.\d++) ([eE][-−]\d++)", r"\1 \2\3", "the e", ("a power of ten", "Euler's number")),
+    (r"(\d\.\d++ ?[x×*] ?10)([-−]\d++)", r"\1\2^\3", "the last number", ("an exponent", "subtracted")),
+]
+_DOUBTFUL_NUMERALS = [(re.compile(_ALONE.format(pattern)), *rest) for pattern, *rest in _DOUBTFUL]
+
+
+def respelt_numerals(text: str, reading: Reading) -> str:
+    """`1 1/2`, `0·58`, `⁷⁄₁₂` and `0.58(3)`, as the parser knows them."""
+    text = _RAISED_FRACTION.sub(lambda match: normalize("NFKC", match[0]), text)
+    for pattern, spelling in _CERTAIN:
+        text = pattern.sub(spelling, text)
+    for pattern, spelling, topic, ways in _DOUBTFUL_NUMERALS:
+        if pattern.search(text) and reading.choose(topic, ways) == ways[0]:
+            text = pattern.sub(spelling, text)
+    return text
+
+
+def as_written(value: Any, decimals: Mapping[Any, Decimal]) -> Decimal | None:
+    written = decimals.get(abs(value)) if value.is_Rational else None
+    return written.copy_negate() if written is not None and value < 0 else written
 
 
 def decimals_in(node: Node) -> dict[Any, Decimal]:

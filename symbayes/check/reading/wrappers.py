@@ -1,99 +1,142 @@
-"""What stands round an answer and says nothing about its value. It is blanked out, so that columns hold."""
+"""The markup round an answer, which says nothing about its value. It is blanked out, so that columns hold."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import NamedTuple
 
-from symbayes.notation.lexer import folded
-
-
-def _words(pattern: str) -> str:
-    """Words, bare or in `\\text{…}`."""
-    return rf"(?:\\(?:text|textrm|textbf|mbox) ?\{{ ?(?:{pattern}) ?\}}|(?<!\\)\b(?:{pattern})(?!\w))"
-
+from symbayes.notation.alphabet import DECORATIONS, TEXTS
+from symbayes.notation.lexer import closing_brace, folded
 
 # Runs of white space are matched possessively or up to a bound, so that no text takes quadratic time.
-_START = r"^[\s$]*+"
-_END = r"(?=(?:\s|[$}*`]|\\[)\],;]|\\end\{\w+\*?\}){0,40}+$)"
-_LAYOUTS = r"(?:align|aligned|equation|gather|gathered|split|eqnarray|displaymath)\*?"
-_ANSWER = r"(?:the |my )?(?:final )?(?:answer(?: is)?|ans|答え?) ?[:=]?"
-_BLANKED = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        r"`|\\checkmark|\\nonumber|\\fbox|\\underline",
-        rf"^\s*+\*\*|\*\*(?=[.。]?{_END})",
-        rf"{_START}(?:{_words(_ANSWER)}\s*+:?|∴|\\therefore)",
-        r"(?<=\d)(?:\.\.\.|…|\\[lc]?dots)",
-        rf"\((?:to )?\d+ ?(?:s\.?f|d\.?p|sig\.? figs?|decimal places)\.?\)(?=\.?{_END})",
-        rf"(?<![.\\])(?<!\\right)[.。;]{_END}",
-        rf"{_words('distribution')}{_END}",
-        r"\\(?:text(?:bf|rm|it)?|math(?:bf|rm|it)|boldsymbol|bm)(?= ?\{ ?(?:[-−.\d]|\\[dt]?frac))",
-        r"(?<=\\begin\{array\}) ?\{[lcr| ]+\}",
-        r"\b(?:(?:np\.)?array|(?:sp\.)?Matrix)(?=\(\[)",
-        r"(?<=[^\W\d])(?:['′]{1,3}|\^\*|\^\{\*\})(?= ?[=≈])",
-    )
-]
-_RESPELT = [
-    (re.compile(pattern), sign)
-    for pattern, sign in (
-        (_words(r"[aA]bout|[aA]pproximately|[aA]pprox\.?|[rR]oughly"), "≈"),
-        (rf"{_START}~(?= ?[-.\d])|~=|=~|\\doteq|\\cong|≅|\\fallingdotseq", "≈"),
-        (rf"{_START}(?:~|∼|\\sim\b)", "="),
-        (r"prop\. to", "∝"),
-        (_words("per ?cent") + r"|\\text\{ ?\\%\}", "%"),
-        (r"Σ(?=_\{?\(?\w{1,9} ?=|[ᵢⱼₖₙₓ]₌)", "∑"),
-        (rf"{_START}(?:\\left)?(?:\\langle|⟨)", "("),
-        (rf"(?:\\rangle|⟩){_END}", ")"),
-    )
-]
-_RANGE_WORD = re.compile(r"(?:,(?:\s|\\q?quad|\\[ ,;]){0,9})?" + _words("for|if|where|when|and"))
-_INDICATOR = r"(?:\\cdot ?|\* ?)?(?:\\math(?:bb|bf)\{[1I]\}|\{1\}|\bI|1(?=_))_?"
-_FINAL_RANGE = re.compile(
-    rf"((?:{_INDICATOR}|,? )(?:[({{]))([^(){{}}]{{0,30}}(?:[<>≤≥]|\\[lg]eq?\b)[^(){{}}]{{0,30}})[)}}]{_END}"
+START = r"^\s*+"
+END = r"(?=(?:[\s}]|\\end\{\w+\*?\}){0,80}+$)"
+TEXT = rf"\\(?:{'|'.join(TEXTS)}) ?"
+
+
+class Rule(NamedTuple):
+    """What `pattern` matches becomes `sign`, and spaces to fill its place."""
+
+    pattern: re.Pattern[str]
+    sign: str
+
+    def __call__(self, text: str, kept: Collection[range] = ()) -> str:
+        def replaced(match: re.Match[str]) -> str:
+            is_kept = any(match.start() < span.stop and span.start < match.end() for span in kept)
+            return match[0] if is_kept else self.sign.ljust(len(match[0]))
+
+        return self.pattern.sub(replaced, text)
+
+
+def rules(*rows: tuple[str, str]) -> list[Rule]:
+    return [Rule(re.compile(pattern), sign) for pattern, sign in rows]
+
+
+_LAYOUTS = r"(?:align|aligned|alignat|equation|gather|gathered|split|multline|eqnarray|displaymath|math)\*?"
+_MARKUP = rules(
+    (r"\\?\$|`|(?<!\\)\\[()\[\]]|\\displaystyle|\\nonumber|\\notag|\\hfill", ""),
+    (rf"\\(?:{'|'.join(DECORATIONS)})\*? ?\{{[^{{}}]*+\}}", ""),
+    (r"\\checkmark|\\qed(?:here)?|\\(?:black)?square|[✓✔∎□■]", ""),
+    (r"\\q?quad(?![a-z])|\\newline", "\n"),
+    (r"(?<!\\)\\[:; ]|(?<![\d\\])\\,|(?<!\\)\\,(?!\d)", ""),
+    (r"~=~", "="),
+    (r"~=|= ?~(?= ?[-.\d])|" + START + r"~(?= ?[-.\d])", "≈"),
+    (r"~(?=[-+*/,]?~|[*/,]|\\(?:sim|approx|propto|text))|(?<=[*/,])~(?! ?[A-Z])|(?<=\\sim)~", ""),
+    (r"\\(?:overset|stackrel)(?:\{[dD]\}\{=\}|\{.{1,20}?\}\{\\sim\})", "~"),
+    (r"\\(?:overset|stackrel)\{\\?\w{1,9}\}\{=\}", "="),
+    (r"\\(?=(?:Beta|Normal|Poisson|Bin|Exp|Unif|Var|Prob|[ENP])(?![A-Za-z]))", ""),  # macros that many define
+    (r"(?<=\)) ?\.(?= ?[(\w\\])(?! )(?!\d)|(?<=\d)\.(?=\()(?!\(\d++\))", "*"),
+    (r"\\(?:text(?:bf|rm|it)?|math(?:bf|rm|it)|boldsymbol|bm)(?= ?\{ ?(?:[-−.\d]|\\[dt]?frac))", ""),
+    (r"(?<=\\begin\{array\}) ?\{[lcr| ]+\}", ""),
+    (r"\b(?:(?:np\.)?array|(?:sp\.)?Matrix)(?=\(\[)", ""),
+    (r"(?<=[^\W\d])(?:['′]{1,3}|\^\*|\^\{\*\}|\*)(?= ?[=≈])", ""),
 )
-_SPACED_ROWS = re.compile(r"\s*+\[[-\d./ ;]++\]\s*+")
-_PLAIN = re.compile(r"(?:[-+/^(),%\d ]|\.(?=\d))*")
+_ENDINGS = rules((r"(?<=\d)(?:\.\.\.|…|\\[lc]?dots)", ""), (rf"(?<![.\\])(?<!\\right)[.。;,]{END}", ""))
 _LAYOUT = re.compile(rf"\\(?:begin|end)\{{{_LAYOUTS}\}}")
-_GRID_OR_BREAK = re.compile(r"(\\begin\{(\w+)\}.*?\\end\{\2\})|&|\\\\", re.DOTALL)
-_EVENT = re.compile(r"(?<![A-Za-z])(?:P|Pr|p)\}?(?:\\left)?[(\[][^()]{0,200}[)\]]")
-_SIGN_AS_NAME = re.compile(r"[-+−'′](?=\s*(?:[)\]}|,]|\\mid|\\right))")
-_ASIDE = re.compile(r"\s\((?=\s*(?:[=≈]|\\approx))([^()]*)\)\s*$")
-_MIXED_NUMBER = re.compile(r"^(\s*+(-?)\d++) (?=\d+/\d+\s*$)")
-_NEW_ITEM = re.compile(r"(?<=[\w)}%])\n(?= *+[^\W\d][^\n]*[=:≈])")
+_GRID_OR_BREAK = re.compile(
+    r"(\\begin\{(\w+)\}.{0,5000}?\\end\{\2\})|&|\\\\(?:\[[-.\d]+[a-z]{2}\])?", re.DOTALL
+)
+_EMPHASIS = re.compile(
+    r"(?<![^\s:=])(\*\*|__|[*_\"“'])(?=[^\s*])(.{1,500}?)(?<!\s)(\1|”)(?=[.。]?\s*+$)", re.DOTALL
+)
+_BOLD_LEAD = re.compile(START + r"\*\*([^\W\d][\w ]{1,40}:?)\*\*")
+_BOX = re.compile(r"(?:^|(?<=[=≈~:,∝⇒])|(?<=\\sim)|(?<=\\approx))\s*+\\(?:boxed|fbox|ensuremath) ?\{")
+_PROSE = re.compile(TEXT + r"\{([^{}]*+)\}")
+_UNDERBRACE = re.compile(r"\\(?:under|over)brace(?= ?\{)")
+_NOTE = re.compile(r"\s*+[_^]\s*+(?:(\\[a-z]+ ?)?\{|\\?\w+)")
+_BRACKET = r"(?P<opener>[(\[{]|\\begin)|(?P<closer>[)\]}]|\\end)"
 
 
-def unwrapped(text: str) -> str:
-    r"""`text` at the same length, with only its mathematics left.
+def unwrapped(text: str, labels: Collection[str] = ()) -> str:
+    r"""`text` at the same length, without dollars, boxes, fonts and a final full stop.
 
-    >>> unwrapped("Answer: about 58 percent.").split()
-    ['≈', '58', '%']
+    >>> unwrapped(r"$\boxed{\text{about 58\%}}$.").split()
+    ['about', '58\\%']
     """
     text = folded(text)
-    if _PLAIN.fullmatch(text) and not _MIXED_NUMBER.match(text):
-        return text
-    if _LAYOUT.search(text):
-        text = _GRID_OR_BREAK.sub(lambda match: match[1] or " " * len(match[0]), _LAYOUT.sub(_as(""), text))
-    for pattern in _BLANKED:
-        text = pattern.sub(_as(""), text)
-    for pattern, sign in _RESPELT:
-        text = pattern.sub(_as(sign), text)
-    if "cases" not in text and "iecewise" not in text:
-        text = _NEW_ITEM.sub(",", _RANGE_WORD.sub(_as(","), text))
-    text = _EVENT.sub(lambda match: _SIGN_AS_NAME.sub(_letter_for_sign, match[0]), text)
-    if ";" in text and _SPACED_ROWS.fullmatch(text):
-        return re.sub(r"(?<=\d) (?=-?\.?\d)", "、", text)  # a comma that is never a decimal point
-    text = _ASIDE.sub(lambda match: f"  {match[1]} ".ljust(len(match[0])), text)
-    return _MIXED_NUMBER.sub(lambda match: match[1] + (match[2] or "+"), text)
+    if _LAYOUT.search(text) or ("\\\\" in text and "\\begin" not in text):
+        text = _GRID_OR_BREAK.sub(_without_layout, _LAYOUT.sub(lambda match: blank(match[0]), text))
+    text = _without_notes(_BOLD_LEAD.sub(_only(1), text))
+    for rule in _MARKUP:
+        text = rule(text)
+    text = _PROSE.sub(lambda match: match[0] if _is_a_name(match, labels) else _only(1)(match), text)
+    text = _EMPHASIS.sub(lambda match: match[0] if match[2] in labels else _only(2)(match), text)
+    return unboxed(text)
 
 
-def with_range_apart(text: str) -> str:
-    """A final `(x > 0)`, or its indicator, as a remark after a comma."""
-    return _FINAL_RANGE.sub(lambda match: f",{' ' * (len(match[1]) - 1)}{match[2]} ", text)
+def unboxed(text: str) -> str:
+    """Without its ending, or a box that reaches to the end: there a box is no bracket."""
+    for rule in _ENDINGS:
+        text = rule(text)
+    for box in _BOX.finditer(text):
+        if (end := closing_brace(text, box.end())) and not text[end + 1 :].strip("} \n"):
+            text = blanked(blanked(text, *box.span()), end, end + 1)
+    return text
 
 
-def _as(sign: str) -> Callable[[re.Match[str]], str]:
-    return lambda match: sign.ljust(len(match[0]))
+def blank(text: str) -> str:
+    return " " * len(text)
 
 
-def _letter_for_sign(match: re.Match[str]) -> str:
-    """A test's result, as in P(D | +), is only a name."""
-    return "p" if match[0] == "+" else "n"
+def blanked(text: str, start: int, end: int) -> str:
+    return text[:start] + blank(text[start:end]) + text[end:]
+
+
+def outside_brackets(pattern: str, text: str) -> Iterator[re.Match[str]]:
+    depth = 0
+    for match in re.finditer(f"{_BRACKET}|{pattern}", text):
+        depth += bool(match["opener"]) - bool(match["closer"])
+        if not (depth or match["opener"] or match["closer"]):
+            yield match
+
+
+def places_of(words: Iterable[str], text: str) -> list[range]:
+    """Where each word stands whole in `text`."""
+    patterns = (rf"(?<!\w){re.escape(word)}(?!\w)" for word in words if word in text)
+    return [range(*match.span()) for pattern in patterns for match in re.finditer(pattern, text)]
+
+
+def _only(group: int) -> Callable[[re.Match[str]], str]:
+    return lambda match: match[group].rjust(match.end(group) - match.start()).ljust(len(match[0]))
+
+
+def _without_layout(match: re.Match[str]) -> str:
+    return match[1] or (" " if match[0] == "&" else "\n").ljust(len(match[0]))
+
+
+def _is_a_name(prose: re.Match[str], labels: Collection[str]) -> bool:
+    inside, before = (
+        prose[1].strip().replace(r"\_", "_"),
+        prose.string[max(0, prose.start() - 2) : prose.start()],
+    )
+    return inside.isidentifier() or inside in labels or before.rstrip("{").endswith(("_", "^"))
+
+
+def _without_notes(text: str) -> str:
+    r"""`\underbrace{x}_{a note}` as `{x}`."""
+    for brace in _UNDERBRACE.finditer(text):
+        end = closing_brace(text, text.index("{", brace.end()) + 1) if text[brace.start()] != " " else None
+        if end and (note := _NOTE.match(text, end + 1)):
+            last = (closing_brace(text, note.end()) or end) + 1 if note[0].endswith("{") else note.end()
+            text = blanked(text, end + 1, last)
+        text = blanked(text, *brace.span())
+    return text

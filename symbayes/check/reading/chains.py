@@ -1,0 +1,214 @@
+"""The claims in a chain such as `P(H|D) = 7/12 ≈ 0.58`, or in a list or a table of such chains."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import sympy as sp
+
+from symbayes.check.reading import headings
+from symbayes.check.reading.claims import Claim, Equation, Want, gathered, is_number
+from symbayes.check.reading.laws import law_in
+from symbayes.check.reading.numerals import decimals_in
+from symbayes.check.reading.reader import AnswerReader
+from symbayes.check.reading.supports import range_in
+from symbayes.core import limits
+from symbayes.core.errors import NotationError
+from symbayes.core.labels import Label
+from symbayes.core.numbers import stack
+from symbayes.distributions.closing import closed
+from symbayes.notation.names import split_name
+from symbayes.notation.reader import UnknownWordError, name_key
+from symbayes.notation.tree import (
+    Chain,
+    Draw,
+    Grid,
+    Group,
+    Name,
+    Node,
+    Operation,
+    Pair,
+    Quoted,
+    Run,
+    as_call,
+    as_keyword,
+    bare,
+    children,
+    names_in,
+)
+
+_MOST_MEMBERS = 50
+_EQUALITIES = {"=", "≈", ":=", "∝", "in"}
+_ONLY_A_NAME = "this only names a quantity; an answer gives its value"
+_UNIT = re.compile(r"[\d.,]++(?:\s++[smhgJKV]|[kKM])")
+
+
+class Chains:
+    """`variable` becomes the θ of a leading p(θ | x)."""
+
+    def __init__(self, reader: AnswerReader) -> None:
+        self.reader, self.want = reader, reader.vocabulary.want
+        self.variable: str | None = None
+
+    def read(self, text: str) -> list[Claim]:
+        return self.claims(bare(self.reader.parse(text)))
+
+    def is_name(self, node: Node) -> bool:
+        return headings.is_name(node, self.reader)
+
+    def claims(self, node: Node) -> list[Claim]:
+        match node:
+            case Draw(subject=subject, law=law) if subject.given or all(map(self.is_name, subject.items)):
+                return self.claims(bare(law))
+            case Draw(subject=Group(items=(first,), given=()), law=second):
+                return self.claims(first) + [replace(c, is_approximate=True) for c in self.claims(second)]
+            case Chain(relations=relations) if self.want is Want.BOUNDARY and set(relations) <= {"=", "≈"}:
+                return self.equations(node)
+            case Chain(relations=relations) if set(relations) <= _EQUALITIES:
+                return self.chain(node)
+            case Chain(members=(_, _, _)) if self.want is not Want.LAW and (
+                ends := range_in(node, self.reader)
+            ):
+                return [Claim(stack(list(ends.ends())), decimals_in(node))]
+            case Operation(operator="or" | "and", operands=items) if self.want is Want.BOUNDARY:
+                return self.listing(items)
+            case Group(items=items, given=()) if any(isinstance(item, Pair | Chain) for item in items):
+                return self.listing(items)
+            case Pair(key=key, value=value) if self.want is Want.LAW:
+                is_heading = self.is_name(key) and not self.reader.label(key)
+                claims = self.claims(value) if is_heading else []
+                return claims if claims and not is_number(claims[0].value) else self.listing((node,))
+            case Pair(key=key, value=value) if self.is_name(key):
+                return self.claims(value)
+            case Operation(operator="or"):
+                raise node.span.error("this offers more than one answer")
+        if self.want is Want.LAW and (cases := _cases(node)):
+            return self.listing(cases)
+        return [self.claim(node)]
+
+    def chain(self, chain: Chain) -> list[Claim]:
+        """The members that can be evaluated. The others name the quantity, or a step towards it."""
+        limits.at_most(len(chain.members), _MOST_MEMBERS, "a chain may have at most {} members")
+        claims, names = [], []
+        for index, member in enumerate(map(bare, chain.members)):
+            is_heading = index == 0 and headings.is_heading(member, self.reader)
+            if is_heading or headings.question_in(member, self.reader):
+                names.append(member)
+                continue
+            before = chain.relations[:index]
+            signs = {"is_proportional": "∝" in before, "is_approximate": "≈" in before}
+            try:
+                claims += [replace(claim, **signs) for claim in self.claims(member)]
+            except NotationError as error:
+                is_prose = (
+                    isinstance(error, UnknownWordError) or as_call(member) or member.span.text.count(" ") > 1
+                )
+                if claims or not (is_prose and headings.is_words(member, self.reader)):
+                    raise
+        if names and (call := as_call(names[0])) and call[1].items and isinstance(call[1].items[0], Name):
+            self.variable = name_key(call[1].items[0].text)
+        if not claims:
+            raise chain.members[-1].span.error(_ONLY_A_NAME)
+        return claims
+
+    def equations(self, chain: Chain) -> list[Claim]:
+        """`x = 3/2 = 1.5` equates x with each, and `g(x) = x − 3 = 0` leaves out the name."""
+        head = chain.members[0]
+        is_named = headings.holds_a_heading(head, self.reader) or headings.is_words(head, self.reader)
+        first, *rest = map(self.claim, chain.members[len(chain.members) > 2 and is_named :])
+        return [
+            replace(
+                side, value=Equation(first.value, side.value), decimals={**first.decimals, **side.decimals}
+            )
+            for side in rest
+        ]
+
+    def listing(self, items: tuple[Node, ...]) -> list[Claim]:
+        """Entries may be chains of different lengths; the last member of a short one is repeated."""
+        each = [self.claims(item.value if isinstance(item, Pair) else item) for item in items]
+        labels = [None] if self.want is Want.BOUNDARY else list(map(self.label_of, items))
+        seen = set()
+        for item, label in zip(items, labels, strict=False):
+            if label is not None and label in seen:
+                raise item.span.error(f"'{label}' is listed twice")
+            seen.add(label)
+        steps = range(max(map(len, each)))
+        return [gathered([own[min(step, len(own) - 1)] for own in each], labels) for step in steps]
+
+    def label_of(self, item: Node) -> Any | None:
+        """`H1` in `H1: …`, `H1 = …`, `P(H1 | D) = …` and `P(urn = H1) = …`, and `f` in `f(x) = …`."""
+        match item:
+            case Pair(key=node):
+                pass
+            case Chain(members=(node, *_)) if headings.is_heading(node, self.reader) or as_call(node):
+                pass
+            case _:
+                return None
+        if call := as_call(node):
+            node = call[1].items[0] if call[0].text in ("P", "Pr", "p") and call[1].items else call[0]
+        node = node.members[-1] if isinstance(node, Chain) and node.relations == ("=",) else node
+        if label := self.reader.label(node):
+            return label
+        is_numeral = not isinstance(node, Name | Quoted) and re.match(
+            r"[-−.\d(]|\\[dt]?frac|\\sqrt", node.span.text
+        )
+        return self.reader.scalar(node) if is_numeral else _new_label(node)
+
+    def claim(self, node: Node) -> Claim:
+        if (label := self.as_label(node)) is not None:
+            return Claim(label)
+        if (law := law_in(node, self.reader)) is not None:
+            return Claim(law, decimals_in(node))
+        if question := headings.question_in(node, self.reader):
+            raise question.span.error(_ONLY_A_NAME)
+        value = self.reader.arithmetic(node)
+        if value.is_Rational:
+            return Claim(value, decimals_in(node))
+        is_unevaluated = value.has(sp.Integral, sp.Sum, sp.Product)
+        return Claim(
+            closed(value), decimals_in(node), is_unevaluated=is_unevaluated, doubt=self.doubt(node, value)
+        )
+
+    def doubt(self, node: Node, value: Any) -> NotationError | None:
+        """In `Q(1.5)`, `z_{0.975}` or `12 m`, the new letter is likelier unknown notation than a factor."""
+        strangers = {symbol.name for symbol in value.free_symbols} - self.reader.vocabulary.names
+        for name in names_in(node) if strangers and self.want in (Want.NUMBER, Want.LIST) else ():
+            after = name.span.source[name.span.end :]
+            is_scripted = bool((parts := split_name(name.text)) and parts.script[:1].isdigit())
+            is_odd = (
+                is_scripted
+                or re.match(r"(?:\\left)?\(-?[\d./]+(?:\\right)?\)", after)
+                or _UNIT.fullmatch(node.span.text)
+            )
+            if name.text in strangers and (is_odd or not name.text.isascii()):
+                return name.span.error(f"'{name.span.text}' is no symbol or function of this question")
+        return None
+
+    def as_label(self, node: Node) -> Any | None:
+        if self.want is Want.LABEL:
+            words = node.items if isinstance(node, Run) else (node,)
+            if label := self.reader.label(node):
+                return label
+            if not all(isinstance(word, Name | Quoted) for word in words):
+                return None
+            if len(self.reader.labels) > 1 or any(map(self.reader.label, words)):
+                raise node.span.error("this is not one of the labels; give the label alone")
+            return _new_label(node)
+        is_word = isinstance(node, Name | Quoted) and self.reader.known(node.text) is None
+        return self.reader.label(node) if self.want is Want.LAW and is_word else None
+
+
+def _new_label(node: Node) -> Label:
+    return Label(name_key(node.text if isinstance(node, Name | Quoted) else " ".join(node.span.text.split())))
+
+
+def _cases(node: Node) -> tuple[Pair, ...]:
+    """`piecewise(x = a: u, x = b: v)`, or the same as LaTeX cases, as the pairs a: u and b: v."""
+    call = as_call(node)
+    rows = [children(item)[::-1] for item in call[1].items] if call and call[0].text == "piecewise" else []
+    pairs = []
+    for row in node.rows if isinstance(node, Grid) and node.environment == "cases" else rows:
+        if len(row) != 2 or not (keyword := as_keyword(row[1])):
+            return ()
+        pairs.append(Pair(node.span, keyword[1], row[0]))
+    return tuple(pairs)

@@ -1,0 +1,279 @@
+"""The reader of answers: the usual notation, and the looser spellings that a key makes certain."""
+
+import re
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import sympy as sp
+
+from symbayes.algebra import special
+from symbayes.algebra.roots import Root
+from symbayes.check.reading import guards
+from symbayes.check.reading.claims import Want
+from symbayes.check.reading.laws import is_law_name
+from symbayes.check.reading.vocabulary import QUESTIONS, Vocabulary, key_of
+from symbayes.core import limits
+from symbayes.core.errors import NotationError
+from symbayes.core.numbers import stack
+from symbayes.distributions.reading import LawReader
+from symbayes.notation import conditions, functions, respelling
+from symbayes.notation.alphabet import GREEK
+from symbayes.notation.lexer import Token
+from symbayes.notation.names import split_name
+from symbayes.notation.reader import Form, UnknownWordError, name_key
+from symbayes.notation.readings import Reading
+from symbayes.notation.tree import (
+    Accumulation,
+    Chain,
+    Grid,
+    Group,
+    Name,
+    Node,
+    Omission,
+    Operation,
+    Run,
+    as_keyword,
+    names_in,
+)
+
+_AMBIGUOUS = {"gamma", "Gamma", "Phi", "psi", "zeta"}
+_SPREADS = ("sigma", "tau", "s")
+_SLOPE = re.compile(r"\\frac\{(?:d|\\mathrm\{d\})\}\{(?:d|\\mathrm\{d\}) ?(\\?\w+)\}")
+_KEYWORDS = {*conditions.OTHERWISE, "EulerGamma"}
+_USUAL_WAYS = {"log": "e", "pi": "constant", "e": "constant"}
+
+
+class AnswerReader(LawReader):
+    """New symbols are positive."""
+
+    def __init__(self, vocabulary: Vocabulary, reading: Reading) -> None:
+        super().__init__()
+        self.vocabulary, self.digits_so_far = vocabulary, 0.0
+        self.reading = self.choices = reading
+        self.symbols, self.labels = dict(vocabulary.symbols), dict(vocabulary.labels)
+        self.functions = guards.FUNCTIONS
+        self.operators = {**self.operators, "binom": guards.binomial, "!": guards.factorial}
+        self.forms |= {
+            **dict.fromkeys(["integral", "integrate", "Integral"], partial(self._called, "integral")),
+            **dict.fromkeys(["sum", "Sum"], partial(self._called, "sum")),
+            "root": self._root,
+        }
+
+    def parse(self, text: str) -> Node:
+        return self.choices.parse(text, self.respell)
+
+    def respell(self, tokens: list[Token]) -> list[Token]:
+        if not any(token.kind in ("name", "word") for token in tokens):
+            return tokens
+        tokens = list(map(self._kept_whole, respelling.joined_names(tokens, is_law_name)))
+        if self.vocabulary.is_open:
+            self._note_variables(tokens)
+        elif not any(name.startswith("x") for name in self.symbols):
+            tokens = respelling.x_as_times(tokens)
+        tokens = respelling.differentials_last(respelling.infix_binomials(tokens, self.symbols))
+        is_free = self.vocabulary.is_open or any(token.kind in ("integral", "sum") for token in tokens)
+        alone = {token.text for token in tokens if token.kind in ("name", "word") and len(token.text) == 1}
+        headings = set() if is_free else {a.text for a, b in pairwise(tokens) if b.kind in (":", "=")}
+
+        def is_known(text: str) -> bool:
+            return text in alone or self.knows(text) or (len(text) > 1 and text in headings)
+
+        def strangers(word: str) -> int:
+            stem = word.partition("_")[0]
+            return 3 if is_free and len(stem) <= 3 else int(len(stem) <= 3 or not stem.isascii() or is_free)
+
+        return respelling.letters_apart(tokens, is_known, strangers)
+
+    def _kept_whole(self, token: Token) -> Token:
+        is_whole = token.text in QUESTIONS or is_law_name(token.text) or self.vocabulary.want is Want.LABEL
+        return token._replace(kind="word") if token.kind == "name" and is_whole and token.text[1:] else token
+
+    def _note_variables(self, tokens: list[Token]) -> None:
+        """In a key, γ is a variable, and so is a function's name that somewhere has no bracket after it."""
+        for token, after in pairwise(tokens):
+            is_bare = after.kind not in ("(", "{", "[", "^") or token.span.text in ("γ", r"\gamma")
+            if token.text in _AMBIGUOUS and is_bare:
+                self.unknown(Name(token.span, token.text))
+
+    def knows(self, text: str) -> bool:
+        """Whether `text` is one name, and so no product of shorter ones."""
+        tables = (self.functions, self.forms, functions.CONSTANTS, _KEYWORDS)
+        if (
+            key_of(text) in self.symbols
+            or name_key(text) in self.labels
+            or any(text in own for own in tables)
+        ):
+            return True
+        parts = split_name(text.rstrip("′"))
+        return parts is not None and (parts.stem in GREEK or bool(parts.accent))
+
+    def way(self, topic: str) -> str:
+        """The key's symbols settle these: a name that it does not use has its usual meaning."""
+        return _USUAL_WAYS.get(topic) or ("function" if topic in self.functions else super().way(topic))
+
+    def known(self, name: str) -> Any | None:
+        return sp.EulerGamma if name == "EulerGamma" else super().known(name)
+
+    def unknown(self, name: Name) -> Any:
+        """A variance is σ² to some and `sigma2` to others, so either stands for the key's."""
+        given, stem = self.vocabulary.symbols, name.text.removesuffix("2")
+        if stem in _SPREADS and (stem in given or f"{stem}2" in given):
+            return given[stem] ** 2 if stem in given else sp.sqrt(given[f"{stem}2"])
+        if split_name(name.text) is None and not self.vocabulary.is_open:
+            raise UnknownWordError(f"'{name.span.text}' is no symbol of this question", name.span.place)
+        symbol = self.symbols[name_key(name.text)] = sp.Symbol(name.text, positive=True)
+        return symbol
+
+    def power(self, base: Any, exponent: Any) -> Any:
+        return guards.power(base, exponent)
+
+    def _evaluate(self, node: Node) -> Any:
+        limits.check_time()
+        value = self._loosely(node)
+        value = super()._evaluate(node) if value is None else value
+        if getattr(value, "is_Rational", False):
+            digits = max(value.p.bit_length(), value.q.bit_length()) * 0.3
+            self.digits_so_far += digits
+            functions.check_digits(max(digits, self.digits_so_far / 20))
+        return value
+
+    def _loosely(self, node: Node) -> Any | None:
+        """The value of a spelling that only answers use."""
+        match node:
+            case Name(text=text) if self._is_combinations(text) and "," in text:
+                return guards.binomial(*(self._script(part, node) for part in text[2:].split(",", 1)))
+            case Operation(operator="^", operands=(Name(text=text), top)) if self._is_combinations(text):
+                return _combinations(self._script(text[2:], node), self.scalar(top))
+            case Operation(operator="^", operands=(Name(text="E"), exponent)) if self._is_free("E"):
+                return self.power(sp.E, self.scalar(exponent))
+            case Operation(operator="binom", operands=(total, Group(items=(_, _, *_) as counts))):
+                orders = (guards.factorial(self.scalar(count)) for count in counts)
+                return guards.factorial(self.scalar(total)) / sp.Mul(*orders)
+            case Operation(operator="+", operands=terms) if any(isinstance(t, Omission) for t in terms):
+                return self._with_sample(terms)
+            case Group(bracket="[", items=(Chain(relations=("=",)) as equation,)):
+                return sp.KroneckerDelta(*map(self.scalar, equation.members))
+            case Group(items=(_, _, _, *_), given=()) if rows := _rows(node):
+                return stack([stack([self.scalar(item) for item in row]) for row in rows])
+            case Grid(environment="pmatrix" | "matrix" | "array", rows=((top,), (bottom,))) if (
+                self.vocabulary.want in (Want.NUMBER, Want.FORMULA)
+            ):
+                return guards.binomial(self.scalar(top), self.scalar(bottom))
+            case Grid(environment="array"):
+                return super()._evaluate(replace(node, environment="matrix"))
+            case Run(items=(first, *rest)) if rest and (slope := _SLOPE.fullmatch(first.span.text)):
+                if "d" not in self.symbols:
+                    return sp.diff(self.scalar(Run(node.span, tuple(rest))), self._script(slope[1], first))
+        return None
+
+    def _is_free(self, name: str) -> bool:
+        return not self.vocabulary.is_open and name not in self.symbols
+
+    def _is_combinations(self, name: str) -> bool:
+        return name.startswith("C_") and self.known(name) is None
+
+    def _script(self, text: str, node: Node) -> Any:
+        """The value of a subscript, which the lexer keeps as part of a name."""
+        try:
+            return self.scalar(Reading().parse(text, self.respell))
+        except NotationError as error:
+            raise node.span.error(error.cause) from None
+
+    def _callable(self, name: Name, group: Group, marked: bool) -> Form | None:
+        entry = self.known(key_of(name.text + group.span.text)) if group.bracket == "[" else None
+        if entry is not None:
+            return lambda _: entry
+        if name.text.startswith("I_") and len(group.items) == 2:
+            point = self._script(name.span.text.partition("_")[2] or name.text[2:], name)
+            return lambda group: special.BetaRatio(point, *map(self.scalar, group.items))
+        return super()._callable(name, group, marked)
+
+    def _accumulation(self, node: Accumulation) -> Any:
+        match node:
+            case Accumulation(operator="product", body=Operation(operator="*", operands=(*inside, last))) if (
+                self._is_outside(last, node)
+            ):
+                product = replace(node, body=Operation(node.span, "*", tuple(inside)))
+                return self._accumulation(product) * self.scalar(last)
+            case Accumulation(operator="sum" | "product", low=None, high=None) if self._sample(node):
+                index = sp.Symbol(node.variable.text if node.variable else "i", integer=True)
+                with self.binding(index.name, index):
+                    kind = sp.Sum if node.operator == "sum" else sp.Product
+                    return self._by_its_mean(kind(self.scalar(node.body), (index, *self._sample(node))))
+        return self._by_its_mean(super()._accumulation(node))
+
+    def _sample(self, node: Node) -> tuple[Any, ...]:
+        """The limits of a bare Σxᵢ: those in the key, and in a key itself 1 and n."""
+        if self.vocabulary.is_open and any(name.text.endswith("_i") for name in names_in(node)):
+            return sp.S.One, self.scalar(Name(node.span, "n"))
+        return self.vocabulary.sample or ()
+
+    def _by_its_mean(self, total: Any) -> Any:
+        """Σxᵢ is n x̄, where the key has x̄ as a symbol."""
+        if isinstance(total, sp.Sum) and isinstance(total.function, sp.Indexed):
+            mean = self.vocabulary.symbols.get(f"{total.function.base}bar")
+            index, *ends = total.limits[0]
+            is_whole = total.function.indices == (index,) and tuple(ends) == self.vocabulary.sample
+            if isinstance(mean, sp.Symbol) and is_whole:
+                return mean * ends[1]
+        return total
+
+    def _with_sample(self, terms: tuple[Node, ...]) -> Any | None:
+        """`a + x₁ + x₂ + … + xₙ`"""
+        gap = next(index for index, term in enumerate(terms) if isinstance(term, Omission))
+        texts = [name_key(term.text) if isinstance(term, Name) else "" for term in terms]
+        stem, _, size = "".join(texts[gap + 1 : gap + 2]).partition("_")
+        if not size or f"{stem}1" not in texts[:gap]:
+            return None
+        first = texts.index(f"{stem}1")
+        if texts[first:gap] != [f"{stem}{count + 1}" for count in range(gap - first)]:
+            return None
+        index = sp.Symbol("i", integer=True)
+        total = sp.Sum(sp.IndexedBase(stem, real=True)[index], (index, 1, self._script(size, terms[gap + 1])))
+        return self._by_its_mean(total) + sp.Add(*map(self.scalar, terms[:first] + terms[gap + 2 :]))
+
+    def _is_outside(self, factor: Node, product: Accumulation) -> bool:
+        """Whether the 2 of `∏ k · 2` is read as multiplying the whole product."""
+        index = product.variable.text if product.variable else "i"
+        is_constant = not any(index in (name.text, name.text.rpartition("_")[2]) for name in names_in(factor))
+        if not is_constant or getattr(factor, "operator", "") == "/":
+            return False
+        return self.choices.choose("the last factor", ("inside the product", "outside it")) == "outside it"
+
+    def _called(self, operator: str, group: Group) -> Any:
+        """`integral(f, x, 0, 1)` or `integrate(f, (x, 0, 1))`"""
+        match group.items:
+            case (body, Name() as x, low, high) | (body, Group(items=(Name() as x, low, high))):
+                return self._accumulation(Accumulation(group.span, operator, body, x, low, high))
+        raise group.span.error(f"write {operator}(formula, variable, low, high)")
+
+    def _root(self, group: Group) -> Any:
+        """`root(x^3 + x = 1, 0 < x < 1)`, as a result with no closed form is printed."""
+        match group.items:
+            case Chain(members=(left, right)), Chain(members=(low, Name(text=name), high)):
+                x = special.Bound(name, real=True)
+                with self.binding(name, x):
+                    function = self.scalar(left) - self.scalar(right)
+                return Root(function, x, self.scalar(low), self.scalar(high))
+        raise group.span.error("write root(equation, low < x < high)")
+
+
+def _combinations(lower: Any, upper: Any) -> Any:
+    """Books put n of C(n, k) either below or above; it is the larger, or the one that holds an n."""
+    if lower.is_Rational and upper.is_Rational:
+        return guards.binomial(max(lower, upper), min(lower, upper))
+    is_below = upper.is_number or any(s.name in "nN" for s in lower.free_symbols - upper.free_symbols)
+    is_below = is_below or not (lower.is_number or any(s.name in "nN" for s in upper.free_symbols))
+    return guards.binomial(lower, upper) if is_below else guards.binomial(upper, lower)
+
+
+def _rows(group: Group) -> list[list[Node]] | None:
+    """The rows of `[2, 1; 1, 2]`, if both signs are used."""
+    rows: list[list[Node]] = [[group.items[0]]]
+    for before, item in pairwise(group.items):
+        if ";" in group.span.source[before.span.end : item.span.start]:
+            rows.append([])
+        rows[-1].append(item)
+    return rows if 1 < len(rows) < len(group.items) and not any(map(as_keyword, group.items)) else None
