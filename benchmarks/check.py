@@ -21,7 +21,7 @@ def pairs():
             verdict, _, text = line.partition(" ")
             key = text if verdict == "=" else key
             if verdict not in ("", "#", "="):
-                yield key, text, verdict
+                yield key, text.replace("⏎", "\n"), verdict
 
 
 def symbayes():

@@ -10,8 +10,9 @@ from typing import Any
 
 import sympy as sp
 
-from symbayes.check.attempts import Attempt
-from symbayes.check.findings import LEAST_DIGITS, Finding, Fit
+from symbayes.check.judging.attempts import Attempt
+from symbayes.check.judging.findings import Finding, Fit
+from symbayes.check.judging.scalars import LEAST_DIGITS
 from symbayes.check.keys import Key, key_for
 from symbayes.check.mistakes import Mistake
 from symbayes.check.mistakes.diagnosis import matching

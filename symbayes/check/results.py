@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from symbayes.algebra.equality import Grounds, Witness
-from symbayes.check.findings import Finding, Fit
+from symbayes.check.judging.findings import Finding, Fit
 from symbayes.check.mistakes import Mistake
 from symbayes.check.reading.claims import Claim
 from symbayes.notation.plain import Binding, Printed

@@ -10,7 +10,7 @@ from flint import arb, ctx
 
 from symbayes.algebra.evaluation import Evaluation, NoValueError
 from symbayes.algebra.rounding import significant_digits
-from symbayes.check.findings import Finding, Fit
+from symbayes.check.judging.findings import Finding, Fit
 from symbayes.check.keys import Key, symbols_of
 from symbayes.check.mistakes import Mistake
 from symbayes.check.reading.claims import Claim, Table, Want

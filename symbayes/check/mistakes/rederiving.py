@@ -9,6 +9,7 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.tidy import tidy
+from symbayes.check.judging.laws import masses
 from symbayes.check.keys import Key, as_value
 from symbayes.check.mistakes import Mistake, variations
 from symbayes.check.mistakes.variations import Change
@@ -21,7 +22,6 @@ from symbayes.derive.validation import before_data
 from symbayes.derive.variables import Variable
 from symbayes.distributions import conventions, families
 from symbayes.distributions.base import Distribution
-from symbayes.distributions.equality import listed_values
 from symbayes.distributions.univariate import Univariate
 
 Attempts = Iterator[Callable[[], Any]]  # each gives one wrong result, or fails by itself
@@ -180,17 +180,8 @@ class _ModelSlips(_Slips):
             for when in self.state.assignments([self.hypothesis]):
                 event = sp.Eq(self.hypothesis, when[self.hypothesis], evaluate=False)
                 yield lambda event=event: self.posterior.probability(event).result
-        if len(masses := self.masses(self.right)) == 2 and not self.predicts:
-            yield lambda: Table(zip(masses, reversed(masses.values()), strict=True))
-
-    def masses(self, law: Any) -> Table:
-        values = listed_values(law) if isinstance(law, Univariate) else []
-        return Table(
-            {
-                value: law.pdf(value)
-                for value in values[: _MOST_HYPOTHESES * (len(values) <= _MOST_HYPOTHESES)]
-            }
-        )
+        if len(table := masses(self.right)) == 2 and not self.predicts:
+            yield lambda: Table(zip(table, reversed(table.values()), strict=True))
 
     def products(self, divided: bool) -> Attempts:
         """Prior × likelihood, which is posterior × evidence, or with `divided` the likelihood alone."""
@@ -205,8 +196,8 @@ class _ModelSlips(_Slips):
         prior = self.source.again(before_data(self.state)) if divided else None
         if self.is_probability:
             return self.right * evidence / (1 if prior is None else prior)
-        if masses := self.masses(self.right):
-            return Table({v: p * evidence / (prior.pdf(v) if prior else 1) for v, p in masses.items()})
+        if table := masses(self.right):
+            return Table({v: p * evidence / (prior.pdf(v) if prior else 1) for v, p in table.items()})
         x = self.right.variable()
         return tidy(self.right.density(x) * evidence / (prior.density(x) if prior else 1))
 

@@ -94,7 +94,10 @@ _SPECIAL = {
 
 FUNCTIONS: dict[str, tuple[Callable[..., Any], int, float]] = {
     **functions.MATRIX_FUNCTIONS,
-    **{name: (_guarded(function), *counts) for name, (function, *counts) in (_USUAL | _SPECIAL).items()},
+    **{
+        name: (_guarded(function), least, most)
+        for name, (function, least, most) in (_USUAL | _SPECIAL).items()
+    },
     **_spelt("sqrt Sqrt SQRT", lambda x: power(x, sp.S.Half), 1),
     **_spelt("cbrt", lambda x: power(x, sp.Rational(1, 3)), 1),
     **_spelt("pow POWER", power, 2),

@@ -11,25 +11,28 @@ from symbayes.core.numbers import from_decimal
 from symbayes.notation.readings import Reading
 from symbayes.notation.tree import Node, Number, Operation, Run, bare, children
 
-_ALONE = r"(?:^|(?<=[=≈⇒]))(?P<space>\s*+){}(?=\s*+(?:$|[=≈⇒]|\\approx))"  # as a whole member of a chain
-_RAISED_FRACTION = re.compile(r"(?<![^\s=≈(])([⁰¹²³⁴-⁹]+)[/⁄]([₀-₉]+)")
+_RAISED_FRACTION = re.compile(r"(?<![^\s=≈(])[⁰¹²³⁴-⁹]++[/⁄][₀-₉]++")
+
+
+def _alone(pattern: str) -> re.Pattern[str]:
+    """As a whole member of a chain. The first group is the space in front."""
+    return re.compile(rf"(?:^|(?<=[=≈⇒]))(\s*+){pattern}(?=\s*+(?:$|[=≈⇒]|\\approx))")
+
+
 _CERTAIN = [
-    (
-        re.compile(_ALONE.format(r"(-?)(\d++) (\d++/\d++)")),
-        lambda m: f"{m[1]}{m[2]}{m[3]}{m[2] or '+'}{m[4]}",
-    ),
-    (re.compile(_ALONE.format(r"(\d++) (\d++/\d++) ?\\?%")), r"\1(\2+\3)%"),
-    (re.compile(_ALONE.format(r"0·(\d++)")), r"\g<1>0.\2"),
+    (_alone(r"(\d++) (\d++/\d++)"), r"\1\2+\3"),
+    (_alone(r"-(\d++) (\d++/\d++)"), r"\1-\2-\3"),
+    (_alone(r"(\d++) (\d++/\d++) ?\\?%"), r"\1(\2+\3)%"),
+    (_alone(r"0·(\d++)"), r"\g<1>0.\2"),
     (re.compile(r"(?<=\d)\.(?=[-+*/)])"), " "),
     (re.compile(r"(?<=\d)['’](?=\d{3}(?!\d))"), " "),
 ]
-# A pattern, its other spelling, the topic, and the ways to read it. The first way is the other spelling.
+# Each also has a topic, and two ways to read it, of which the first is the new spelling.
 _DOUBTFUL = [
-    (r"(-?\d++[.,]\d*+)\((\d++)\)", r"\1\2\\overline{\3}", "the bracket", ("repeated", "a factor")),
-    (r"(\d\.\d++) ([eE][-−]\d++)", r"\1 \2\3", "the e", ("a power of ten", "Euler's number")),
-    (r"(\d\.\d++ ?[x×*] ?10)([-−]\d++)", r"\1\2^\3", "the last number", ("an exponent", "subtracted")),
+    (_alone(r"(-?\d++[.,]\d*+)\((\d++)\)"), r"\1\2\\overline{\3}", "the bracket", ("repeated", "a factor")),
+    (_alone(r"(\d\.\d++) ([eE][-−]\d++)"), r"\1 \2\3", "the e", ("a power of ten", "Euler's number")),
+    (_alone(r"(\d\.\d++ ?[x×*] ?10)([-−]\d++)"), r"\1\2^\3", "the end", ("an exponent", "subtracted")),
 ]
-_DOUBTFUL_NUMERALS = [(re.compile(_ALONE.format(pattern)), *rest) for pattern, *rest in _DOUBTFUL]
 
 
 def respelt_numerals(text: str, reading: Reading) -> str:
@@ -37,7 +40,7 @@ def respelt_numerals(text: str, reading: Reading) -> str:
     text = _RAISED_FRACTION.sub(lambda match: normalize("NFKC", match[0]), text)
     for pattern, spelling in _CERTAIN:
         text = pattern.sub(spelling, text)
-    for pattern, spelling, topic, ways in _DOUBTFUL_NUMERALS:
+    for pattern, spelling, topic, ways in _DOUBTFUL:
         if pattern.search(text) and reading.choose(topic, ways) == ways[0]:
             text = pattern.sub(spelling, text)
     return text

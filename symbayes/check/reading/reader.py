@@ -231,7 +231,9 @@ class AnswerReader(LawReader):
         if texts[first:gap] != [f"{stem}{count + 1}" for count in range(gap - first)]:
             return None
         index = sp.Symbol("i", integer=True)
-        total = sp.Sum(sp.IndexedBase(stem, real=True)[index], (index, 1, self._script(size, terms[gap + 1])))
+        total = sp.Sum(
+            sp.Indexed(sp.IndexedBase(stem, real=True), index), (index, 1, self._script(size, terms[gap + 1]))
+        )
         return self._by_its_mean(total) + sp.Add(*map(self.scalar, terms[:first] + terms[gap + 2 :]))
 
     def _is_outside(self, factor: Node, product: Accumulation) -> bool:

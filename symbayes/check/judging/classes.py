@@ -7,9 +7,9 @@ from typing import Any
 
 import sympy as sp
 
-from symbayes.algebra.equality import proportional
 from symbayes.algebra.polynomials import ONE, linear, separate
-from symbayes.check.findings import Finding, Fit, Scalars, best, finding_of, unlike, worst
+from symbayes.check.judging.findings import Finding, Fit, best, differing, unlike, worst
+from symbayes.check.judging.scalars import Scalars
 from symbayes.check.keys import Key
 from symbayes.check.reading.claims import Equation, is_scalar
 from symbayes.derive.classes.boundary import Boundary
@@ -23,7 +23,7 @@ def boundary_fit(expected: Boundary, given: Any, scalars: Scalars) -> Finding:
     points = _points(given, expected)
     if points is not None and expected.points:
         if len(points) != len(expected.points) or len(points) > _MOST_POINTS:
-            return replace(unlike("it has another number of points"), fit=Fit.DIFFERENT)
+            return differing("it has another number of points")
         orders = permutations(points)
         return best(worst(map(scalars.compare, expected.points, order)) for order in orders)
     sides: Any = given.args if isinstance(given, Equation) else (given, sp.S.Zero)
@@ -51,8 +51,7 @@ def _points(given: Any, expected: Boundary) -> list[Any] | None:
 
 def _same_zeros(expected: Boundary, function: Any, scalars: Scalars) -> Finding:
     x = list(expected.features)
-    comparison = proportional(function, expected.function, x, scalars.facts)
-    found = finding_of(replace(comparison, detail="ratio") if comparison.witness else comparison)
+    found = scalars.proportional(expected.function, function, x)
     if found.fit is Fit.EQUAL or not scalars.has_points:
         return found
     wanted, parts = separate(expected.function, x), separate(function, x)
@@ -93,7 +92,7 @@ def discriminant_fit(expected: Any, given: Any, common: tuple[Any, ...], scalars
     """`common` has the shared terms in the features as one sum, and then each shared constant."""
     if expected.is_Piecewise and not given.has(sp.Piecewise):
         expected, support = expected.args[0].args
-        scalars = replace(scalars, facts=(*scalars.facts, support))
+        scalars = scalars.assuming(support)
     in_x, *constants = common
     written = separate(given, in_x.free_symbols)
     kept = sp.Add(*(c * f for f, c in separate(in_x, in_x.free_symbols).items() if f in written))

@@ -7,8 +7,9 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.rounding import rounds_to, significant_digits
-from symbayes.check.findings import LEAST_DIGITS, Finding, Fit, best, is_nearest, worst
-from symbayes.check.judging import Judge
+from symbayes.check.judging.findings import Finding, Fit, best, worst
+from symbayes.check.judging.judge import Judge
+from symbayes.check.judging.scalars import LEAST_DIGITS, is_nearest
 from symbayes.check.keys import Key, symbols_of
 from symbayes.check.reading.claims import Claim, Statement, Want
 from symbayes.check.reading.numerals import as_written

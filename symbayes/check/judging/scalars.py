@@ -1,72 +1,23 @@
-"""What comparing one value with another can find, once rounding is taken into account."""
+"""Comparing two numbers or formulas, either of which may have been rounded."""
 
+import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Context, Decimal
-from enum import IntEnum
 from typing import Any
 
 import sympy as sp
 
-from symbayes.algebra.equality import PROVED, Comparison, Grounds, compare
+from symbayes.algebra.equality import compare, proportional
 from symbayes.algebra.polynomials import separate
 from symbayes.algebra.rounding import last_place, rounds_to, significant_digits
+from symbayes.check.judging.findings import Finding, Fit, about, finding_of, worst
 from symbayes.check.reading.numerals import as_written
 from symbayes.core.errors import LimitError
 from symbayes.core.numbers import from_decimal
 
 LEAST_DIGITS = 2
 _FLOAT_DIGITS = 14  # that a double-precision calculation can be trusted for
-
-
-class Fit(IntEnum):
-    """From best to worst; several parts fit as well as the worst of them."""
-
-    EQUAL = 0
-    ROUNDED = 1
-    UNSURE = 2
-    COARSE = 3
-    DIFFERENT = 4
-    UNLIKE = 5  # another kind of thing
-
-
-@dataclass(frozen=True)
-class Finding:
-    """`comparison` has the expected value on its left. `reason` is safe to show to a student."""
-
-    fit: Fit
-    comparison: Comparison = PROVED
-    reason: str = ""
-
-    @property
-    def is_match(self) -> bool:
-        return self.fit <= Fit.ROUNDED
-
-
-def finding_of(comparison: Comparison) -> Finding:
-    if comparison.equal is None:
-        return Finding(Fit.UNSURE, comparison, comparison.detail)
-    if comparison.grounds is Grounds.FORM:
-        return Finding(Fit.DIFFERENT, comparison, comparison.detail)
-    return Finding(Fit.EQUAL if comparison.equal else Fit.DIFFERENT, comparison)
-
-
-def unlike(reason: str) -> Finding:
-    return Finding(Fit.UNLIKE, Comparison(False, Grounds.FORM, reason), reason)
-
-
-def worst(findings: Iterable[Finding]) -> Finding:
-    found = Finding(Fit.EQUAL)
-    for finding in findings:
-        if finding.fit >= Fit.DIFFERENT:
-            return finding
-        if (finding.fit, finding.comparison.grounds != Grounds.PROVED) > (found.fit, False):
-            found = finding
-    return found
-
-
-def best(findings: Iterable[Finding]) -> Finding:
-    return min(findings, key=lambda finding: finding.fit)
 
 
 @dataclass(frozen=True)
@@ -86,6 +37,13 @@ class Scalars:
         if expected.is_number and given.is_number:
             return self._numbers(expected, given, may_be_whole, found)
         return self._coefficients(expected, given, found) if self.has_points else found
+
+    def proportional(self, expected: Any, given: Any, symbols: Iterable[Any]) -> Finding:
+        """Whether the two differ by a factor that is free of `symbols`."""
+        return about(finding_of(proportional(given, expected, symbols, self.facts)), "ratio")
+
+    def assuming(self, *facts: Any) -> "Scalars":
+        return replace(self, facts=(*self.facts, *facts))
 
     @property
     def has_points(self) -> bool:
@@ -123,11 +81,8 @@ class Scalars:
         if holds is None:
             return Fit.UNSURE, "the value could not be found precisely enough to check these digits"
         if not holds:
-            if (
-                shown > _FLOAT_DIGITS
-                and rounds_to(value, Context(_FLOAT_DIGITS).plus(written))
-                and _is_float(written)
-            ):
+            is_long = shown > _FLOAT_DIGITS and _is_float(written)
+            if is_long and rounds_to(value, Context(_FLOAT_DIGITS).plus(written)):
                 return Fit.UNSURE, "only the last digits are off, as they would be from floating point"
             return Fit.DIFFERENT, ""
         if not written:
@@ -135,12 +90,11 @@ class Scalars:
         if written == 1 and rounds_to(value, Decimal(0)):
             return Fit.COARSE, "it is rounded to 1"
         if shown < self.digits:
-            needed = (
-                "the exact value is"
-                if self.digits == float("inf")
-                else f"{self.digits} significant digits are"
+            is_exact = self.digits == math.inf
+            return (
+                Fit.COARSE,
+                "the exact value is needed" if is_exact else f"{self.digits} significant digits are needed",
             )
-            return Fit.COARSE, f"{needed} needed"
         return Fit.ROUNDED, f"it is right to the {shown} significant digits shown"
 
     def _coefficients(self, expected: Any, given: Any, found: Finding) -> Finding:

@@ -1,0 +1,1 @@
+"""Whether what an answer claims fits the key."""

@@ -1,0 +1,174 @@
+"""Whether a claim fits a distribution: by its name, its table, its density or its kernel."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import permutations
+from typing import Any
+
+import sympy as sp
+
+from symbayes.algebra.equality import compare
+from symbayes.check.judging.findings import (
+    Finding,
+    Fit,
+    about,
+    best,
+    differing,
+    finding_of,
+    unlike,
+    unsure,
+    worst,
+)
+from symbayes.check.judging.formulas import FormulaJudge, for_some_symbol, named
+from symbayes.check.keys import symbols_of
+from symbayes.check.reading.claims import Table, is_scalar
+from symbayes.check.reading.vocabulary import key_of
+from symbayes.core.errors import SymbayesError
+from symbayes.distributions.base import Distribution
+from symbayes.distributions.compound import Mixture
+from symbayes.distributions.equality import density_on, listed_values, same_law
+from symbayes.distributions.exponential.family import ExponentialFamily
+from symbayes.distributions.univariate import Univariate
+from symbayes.notation.unicode import pretty
+
+_MOST_PARTS = 4  # of a mixture whose rounded components are tried in every order
+_NO_LAW = unlike("a distribution is expected")
+
+
+def masses(law: Any) -> Table:
+    """Empty, unless the law has only a few values."""
+    values = listed_values(law) if isinstance(law, Univariate) else []
+    return Table({value: law.pdf(value) for value in values})
+
+
+class LawJudge(FormulaJudge):
+    def law(self, expected: Any, given: Any) -> Finding:
+        if isinstance(given, Distribution):
+            found = self._named_law(expected, given)
+        elif isinstance(given, Table) and (member := _with_parameters(expected, given)):
+            found = self._named_law(expected, member)
+            return unsure("it gives parameters, but names no distribution") if found.is_match else found
+        elif is_scalar(given):
+            found = self._written_out(expected, given)
+        else:
+            return self.table(table, given) if (table := masses(expected)) else _NO_LAW
+        is_ranged = found.is_match and self.statement.support and isinstance(expected, Univariate)
+        return self.on_range(found, expected.support(), expected.discrete) if is_ranged else found
+
+    def _named_law(self, expected: Any, given: Any) -> Finding:
+        if expected.discrete != given.discrete:
+            return unlike(f"a {'discrete' if expected.discrete else 'continuous'} distribution is expected")
+        found = finding_of(same_law(expected, given, self.key.facts))
+        if found.fit is Fit.EQUAL or type(expected) is not type(given) or not self.scalars.has_points:
+            return found
+        rounded = self._rounded_law(expected, given) or found
+        return replace(rounded, comparison=found.comparison) if rounded.fit < Fit.DIFFERENT else found
+
+    def _rounded_law(self, expected: Any, given: Any) -> Finding | None:
+        """Two laws of one family, parameter by parameter."""
+        if isinstance(expected, Mixture) and len(expected.parts) == len(given.parts) <= _MOST_PARTS:
+            wanted = list(zip(expected.weights, expected.parts, strict=True))
+            orders = permutations(zip(given.weights, given.parts, strict=True))
+            return best(worst(map(self._component, wanted, order)) for order in orders)
+        if not expected.parameters:
+            return None
+        return worst(
+            best(self._parameter(*pair) for pair in _forms(parameter, wanted, value))
+            for parameter, wanted, value in zip(expected.parameters, expected.args, given.args, strict=True)
+        )
+
+    def _component(self, expected: tuple[Any, Any], given: tuple[Any, Any]) -> Finding:
+        return worst([self._parameter(expected[0], given[0]), self._named_law(expected[1], given[1])])
+
+    def _parameter(self, expected: Any, given: Any) -> Finding:
+        if expected.is_Matrix:
+            return self.entries(expected, given)
+        return self.scalars.compare(expected, given, may_be_whole=False)
+
+    def _written_out(self, law: Any, formula: Any) -> Finding:
+        """Its variable is whichever symbol the law does not have."""
+        if getattr(law, "has_labels", False):
+            return _NO_LAW
+        own = sorted(symbols_of(formula) - law.free_symbols, key=lambda symbol: key_of(symbol.name))
+        own, is_kernel = named(own, self.key.variable), self.claim.is_proportional
+        if not isinstance(law, Univariate):
+            return self._joint_density(law, formula, own)
+        if not own:
+            return self._constant(law, formula)
+        if len(own) > 1 and not is_kernel:
+            return unlike(f"a density has one variable, and this has {', '.join(map(pretty, own))}")
+        findings = [
+            self.density(law, formula, x, is_kernel) for x in named(own, self.statement.variable, "theta")
+        ]
+        return findings[0] if len(findings) == 1 else for_some_symbol(findings)
+
+    def _constant(self, law: Any, formula: Any) -> Finding:
+        """A flat density, or one in π, which some courses use for a chance."""
+        x, is_kernel = sp.Symbol("x", positive=True), self.claim.is_proportional
+        if (found := self.density(law, formula, x, is_kernel)).is_match:
+            is_meant = self.statement.variable or self.statement.support or is_kernel
+            return (
+                found if is_meant else unsure("this number is the flat density, but may not be meant as one")
+            )
+        if (
+            formula.has(sp.pi)
+            and (found := self.density(law, formula.xreplace({sp.pi: x}), x, is_kernel)).is_match
+        ):
+            return found
+        return _NO_LAW
+
+    def density(self, law: Any, formula: Any, variable: Any, is_kernel: bool) -> Finding:
+        """A formula is the density if the two agree on the support."""
+        if table := masses(law):
+            given = self.scaled([formula.subs(variable, value) for value in table], 1)
+            pairs = zip(table.items(), given, strict=True)
+            return worst(about(self.scalars.compare(p, q), f"the probability of {v}") for (v, p), q in pairs)
+        x = sp.Dummy(variable.name, **law.variable().assumptions0)
+        inside = [condition._replace(strict=not law.discrete) for condition in law.region(x)]
+        sides, scalars = (
+            (density_on(law, x, inside), formula.xreplace({variable: x})),
+            self.scalars.assuming(*inside),
+        )
+        return (
+            scalars.proportional(*sides, [x]) if is_kernel else about(scalars.compare(*sides), "the density")
+        )
+
+    def _joint_density(self, law: Any, formula: Any, own: list[Any]) -> Finding:
+        if law.shape != (len(own), 1):
+            return _NO_LAW
+        x = law.unknown("x")
+        sides = law.density(x), formula.xreplace(dict(zip(own, x, strict=True)))
+        scalars = self.scalars.assuming(
+            *(condition for condition in law.region(x) if condition.expr.is_Symbol)
+        )
+        return (
+            scalars.proportional(*sides, list(x)) if self.claim.is_proportional else scalars.compare(*sides)
+        )
+
+    def family(self, expected: ExponentialFamily, given: Any) -> Finding:
+        """Any f, φ and g will do, if they keep to their own variables and rebuild the density."""
+        if not isinstance(given, Table) or set(given) != {"f", "phi", "g"}:
+            return unlike("three parts are expected: f = …, phi = (…), g = (…)")
+        f, phi, g = (sp.Matrix([given[name]]).flat() for name in ("f", "phi", "g"))
+        if len(f) != 1 or len(phi) != len(g):
+            return unlike("f is one formula, and φ and g have the same length")
+        if sp.Tuple(*phi).has(*expected.draw.symbols) or sp.Tuple(*f, *g).has(*expected.space.symbols):
+            return differing("φ may hold only the parameter, and f and g only the draw")
+        rebuilt = f[0] * sp.exp(sp.Add(*(a * b for a, b in zip(phi, g, strict=True))))
+        return about(finding_of(compare(expected.density, rebuilt, self.key.facts)), "the density")
+
+
+def _with_parameters(law: Any, table: Table) -> Any | None:
+    """The member of a law's family that `a = 7, b = 3` would mean."""
+    try:
+        return type(law)(**{str(name): value for name, value in table.items()}) if law.parameters else None
+    except SymbayesError:
+        return None
+
+
+def _forms(parameter: Any, expected: Any, given: Any) -> Iterator[tuple[Any, Any]]:
+    """A variance may have been written, and so rounded, as a standard deviation."""
+    yield expected, given
+    if not expected.is_Matrix:
+        for write in {alternative.write for alternative in parameter.alternatives.values()}:
+            yield write(expected), write(given)
