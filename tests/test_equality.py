@@ -10,7 +10,8 @@ import symbayes as sb
 from symbayes.algebra.equality import Grounds, compare, proportional
 from symbayes.algebra.rounding import rounds_to
 from symbayes.algebra.special import Phi
-from symbayes.distributions.equality import closed, same_law
+from symbayes.distributions.closing import closed
+from symbayes.distributions.equality import same_law
 from symbayes.notation.reader import Reader
 from symbayes.notation.readings import readings
 

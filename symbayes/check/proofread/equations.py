@@ -21,7 +21,7 @@ from symbayes.check.proofread.trees import decimals_in, lone_number, places, wal
 from symbayes.check.proofread.typos import is_mistyped
 from symbayes.core.errors import NotationError
 from symbayes.core.numbers import from_decimal
-from symbayes.distributions.equality import closed
+from symbayes.distributions.closing import closed
 from symbayes.notation.readings import Reading
 from symbayes.notation.tree import Node, Number
 from symbayes.notation.unicode import pretty
