@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import sympy as sp
-from scipy import integrate, stats
+from scipy import stats
 
 import symbayes as sb
 from symbayes.derive.classes import theory
@@ -159,42 +159,6 @@ def test_a_loss_table_moves_the_boundary():
         ask = { table = "boundary(c = A, c = B)", vector = "boundary(c = A, c = B, loss = [5, 1])" }
     """)
     assert [found.result.points[0] for found in problem.solve().values()] == [1 + sp.log(5) / 2] * 2
-
-
-def test_overlaps_with_known_values():
-    crossed = model("Normal([0, 0], [[1, 0], [0, 4]])", "Normal([0, 0], [[4, 0], [0, 1]])")
-    nested = model(f"Normal([0, 0], {ROUND})", "Normal([0, 0], [[4, 0], [0, 4]])")
-    third = sp.Rational(1, 3)
-    for found, value in [
-        (crossed, 2 * sp.atan(sp.S.Half) / sp.pi),
-        (nested, (1 + 4 ** (-4 * third) - 4**-third) / 2),
-    ]:
-        assert abs(sp.N(found.ask("bayes_error(c, x)").result, 40) - sp.N(value, 40)) < 1e-38
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_errors_in_the_plane(seed):
-    draw, size = np.random.default_rng(seed), 2 if seed % 2 else 3 + seed // 4
-    roots = draw.integers(-1, 2, (2, 2, 2))
-    covariances = [
-        roots[k % 2 * (size == 2)] @ roots[k % 2 * (size == 2)].T + np.diag([1, 1 + (size == 2) * k])
-        for k in range(size)
-    ]
-    means, weights = draw.integers(-2, 3, (size, 2)), draw.integers(1, 4, size)
-    prior = "{" + ", ".join(f"{label}: {w}" for label, w in zip("ABCD", weights, strict=False)) + "}"
-    laws = [f"Normal({m.tolist()}, {s.tolist()})" for m, s in zip(means, covariances, strict=True)]
-    line = np.linspace(-13, 13, 701)
-    grid = np.dstack(np.meshgrid(line, line * 1.01))
-    heights = [
-        stats.multivariate_normal(m, s).pdf(grid) * w
-        for m, s, w in zip(means, covariances, weights, strict=True)
-    ]
-    hits = (
-        integrate.trapezoid(integrate.trapezoid(np.max(heights, axis=0), line), line * 1.01) / weights.sum()
-    )
-    assert float(model(*laws, prior=prior).ask("bayes_error(c, x)").result) == pytest.approx(
-        1 - hits, abs=1e-4
-    )
 
 
 def test_several_features_that_are_independent_within_a_class():

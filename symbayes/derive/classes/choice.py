@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
 
@@ -24,6 +24,14 @@ from symbayes.distributions.univariate import Univariate
 from symbayes.notation.display import Listing
 from symbayes.notation.unicode import pretty
 from symbayes.working.steps import Step, Table, words
+
+
+class Feature(NamedTuple):
+    """`symbol` may be a vector of symbols, and `shown` is then its name."""
+
+    symbol: Any
+    shown: Any
+    is_discrete: bool
 
 
 @dataclass(frozen=True)
@@ -59,7 +67,7 @@ class Choice:
     """`laws[k]` are those of class k, and `losses[k, j]` is the cost of choosing j when k is true."""
 
     c: Any
-    features: list[Variable]
+    features: list[Feature]
     labels: list[Any]
     priors: list[Any]
     laws: list[Independent]
@@ -91,13 +99,30 @@ class Choice:
             weights.append(prior * extra)
         return weights
 
+    @property
+    def unavoidable(self) -> Any:
+        """The loss even when the class is chosen rightly."""
+        return sp.Add(*self.joint(self.losses.diagonal()))
+
+    def joint(self, chances: Sequence[Any]) -> list[Any]:
+        return [prior * chance for prior, chance in zip(self.priors, chances, strict=True)]
+
+    def among(self, classes: list[int]) -> "Choice":
+        labels, priors, laws = ([own[k] for k in classes] for own in (self.labels, self.priors, self.laws))
+        return Choice(self.c, self.features, labels, priors, laws, self.losses.extract(classes, classes))
+
+    def without(self, features: list[Feature]) -> "Choice":
+        kept = [feature for feature in self.features if feature not in features]
+        laws = [Independent({f.symbol: own.laws[f.symbol] for f in kept}) for own in self.laws]
+        return replace(self, features=kept, laws=laws)
+
     def cost(self, j: int, densities: Sequence[Any]) -> Any:
         """The expected loss from choosing class j, times the density of the features."""
         return sp.Add(*(self.losses[k, j] * self.priors[k] * density for k, density in enumerate(densities)))
 
     @cached_property
     def symbols(self) -> tuple[Any, ...]:
-        return tuple(symbol for feature in self.features for symbol in feature.unknown.symbols)
+        return tuple(symbol for feature in self.features for symbol in sp.Matrix([feature.symbol]))
 
     @property
     def x(self) -> Any:
@@ -120,13 +145,16 @@ class Choice:
         members = zip(self.labels, self.weights or self.priors, self.gaussians or self.laws, strict=True)
         return Rule(self.c, self.x, self.symbols, tuple(Candidate(*one) for one in members), self.has_losses)
 
-    def steps(self) -> Iterator[Step]:
+    def table(self) -> Step:
         rows = (
             (label, prior, *own.laws.values())
             for label, prior, own in zip(self.labels, self.priors, self.laws, strict=True)
         )
         header = (self.c, "prior", *(feature.shown for feature in self.features))
-        yield Table("classes", ("For one new case:",), header, tuple(rows))
+        return Table("classes", ("For one new case:",), header, tuple(rows))
+
+    def steps(self) -> Iterator[Step]:
+        yield self.table()
         if self.has_losses:
             rows = ((label, *self.losses.row(k)) for k, label in enumerate(self.labels))
             reason = words("The loss from each choice (across) when {} is each class (down):", self.c)
@@ -159,7 +187,8 @@ def choice_in(state: State, c: Any, symbols: Sequence[Any], losses: Any) -> Choi
     if len(labels) < 2:
         raise SymbayesError(f"{c} has only one possible class")
     laws = [_laws(replace(state, data={**data, c: Value(label)}), features) for label in labels]
-    return Choice(c, features, labels, [priors[k] for k in labels], laws, _loss_matrix(c, labels, losses))
+    shown = [Feature(v.symbol, v.shown, v.discrete) for v in features]
+    return Choice(c, shown, labels, [priors[k] for k in labels], laws, _loss_matrix(c, labels, losses))
 
 
 def features_of(state: State, c: Any, named: Sequence[Any]) -> tuple[Any, ...]:

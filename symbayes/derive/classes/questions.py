@@ -10,8 +10,8 @@ from symbayes.core.errors import IntractableError
 from symbayes.derive.answers import Answer, derivation
 from symbayes.derive.classes.boundary import Boundary, unnamed
 from symbayes.derive.classes.choice import Choice, choice_in, has_range
-from symbayes.derive.classes.errors import least_loss
 from symbayes.derive.classes.regions import regions
+from symbayes.derive.classes.risk.least import least_loss
 from symbayes.derive.classes.showing import as_sum
 from symbayes.derive.classes.theory import delta
 from symbayes.derive.state import State
@@ -70,7 +70,7 @@ def boundary(
     choice: Choice = setting.result
     a, b = choice.index(first), choice.index(second)
     title = choice.rule.boundary_title(a, b)
-    is_on_a_line = len(choice.symbols) == 1 and not choice.features[0].discrete
+    is_on_a_line = len(choice.symbols) == 1 and not choice.features[0].is_discrete
     is_bounded = any(_own_support(choice, k) is not sp.true for k in range(len(choice.labels)))
     if choice.weights and (choice.gaussians or not (is_on_a_line or is_bounded)):
         found = choice.rule.boundary(a, b)

@@ -30,9 +30,11 @@ class Region(NamedTuple):
 
 def regions(choice: Choice, rivals: Sequence[int]) -> list[Region]:
     """The best of `rivals` on each stretch where the feature can fall. A tie goes to the first."""
-    if choice.gaussians and choice.weights and len(rivals) == 2 and (found := _in_symbols(choice, *rivals)):
-        return found
-    (x,), whole = choice.symbols, choice.features[0].discrete
+    if choice.gaussians and choice.weights:
+        found = _of_symbolic_variances(choice, *rivals) if len(rivals) == 2 else _of_symbolic_means(choice)
+        if found:
+            return found
+    (x,), whole = choice.symbols, choice.features[0].is_discrete
     margin, u = HALF if whole else 0, sp.Dummy("x", real=True)
     with assuming(unknowns=[x]):
         pieces = [[shape for shape, _ in shapes(own.laws[x].terms(x), x, whole)] for own in choice.laws]
@@ -63,8 +65,21 @@ def regions(choice: Choice, rivals: Sequence[int]) -> list[Region]:
     return found
 
 
-def _in_symbols(choice: Choice, a: int, b: int) -> list[Region]:
-    """For symbolic variances. The narrower class, which is a if that is open, wins between the points."""
+def _of_symbolic_means(choice: Choice) -> list[Region]:
+    """With one variance and equal weights, the nearest mean wins. They rise as listed, if that is open."""
+    classes, means = range(len(choice.labels)), [one.law.mean[0] for one in choice.rule.candidates]
+    rises = [positive(after - before) for before, after in pairwise(means)]
+    is_even = choice.rule.shares_covariance(classes) and len(set(choice.weights or ())) == 1
+    if not is_even or {decide(rise) for rise in rises} - {True} != {None}:
+        return []
+    for rise in rises:
+        require(rise, SymbayesError("the means must rise in the order of the classes"))
+    cuts = [-sp.oo, *(tidy((before + after) / 2) for before, after in pairwise(means)), sp.oo]
+    return [Region(low, high, k) for k, (low, high) in enumerate(pairwise(cuts))]
+
+
+def _of_symbolic_variances(choice: Choice, a: int, b: int) -> list[Region]:
+    """The narrower class, which is a if that is open, wins between the points."""
     excess = choice.rule.candidates[b].law.covariance[0] - choice.rule.candidates[a].law.covariance[0]
     if excess.is_number or len(points := choice.rule.boundary(a, b).result.points) != 2:
         return []
