@@ -25,6 +25,7 @@ SECONDS = 20  # for one question
 TEX_SECONDS = 300  # for one run of TeX
 PROBLEM_BYTES = 20_000_000  # of a problem file
 DOCUMENT_BYTES = 100_000_000  # of a file to proofread
+DOCUMENT_CHARACTERS = 10_000_000  # of its text, which leaves out a notebook's code and outputs
 STEP_CHARACTERS = 3_000  # in one step of a document
 STEP_DIGITS = 20_000  # in one exact number of such a step
 LINK_SECONDS = 2  # for one link between two steps

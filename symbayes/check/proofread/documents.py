@@ -1,37 +1,30 @@
 """Proofreading files and folders."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count, pairwise
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from symbayes.check.proofread import tables
-from symbayes.check.proofread.claims import TAKEN_UP, Claim
+from symbayes.check.proofread.claims import Claim
+from symbayes.check.proofread.joins import Joiner
 from symbayes.check.proofread.judge import judge
 from symbayes.check.proofread.links import Judgement, Link, Report, Verdict, unchecked
-from symbayes.check.proofread.memory import Memory, is_near
-from symbayes.files.documents.passages import documents_in
-from symbayes.files.documents.reading import Chain, Table, read_document
+from symbayes.check.proofread.memory import Memory
+from symbayes.files.documents.reading import Chain, Document, Table, read_documents
 
 if TYPE_CHECKING:
     from symbayes.files.problem import Problem
 
-_LAW = re.compile(r"(?:\\[a-z]+\s*\{)?\s*\\?(?:[A-Z][A-Za-z]+|N|beta|gamma)\s*\}?\s*(?:\\left)?\(.*,.*\)")
-_NAMES_IT = re.compile(
-    r"kernel|(?:which|this|that|posterior|distribution) is|recogni"
-    r"|Kern|noyau|núcleo|核|即|すなわち|事後分布は",
-    re.IGNORECASE,
-)
-_NAMES_ANOTHER = re.compile(r"prior|not|rather|instead|if |事前|先验", re.IGNORECASE)
-
 
 def verify(*paths: str | Path, problem: "Problem | str | Path | None" = None) -> Report:
     """Judges each link in these files and folders, and with a `problem`, each claim about its model."""
-    files = list(dict.fromkeys(file for path in paths for file in documents_in(Path(path))))
-    reader = _Proofreader(problem)
-    return Report(tuple(map(str, files)), tuple(link for file in files for link in reader.links(file)))
+    reader, files, links = _Proofreader(problem), [], []
+    for document in read_documents(map(Path, paths)):
+        files.append(str(document.file))
+        links += reader.links(document)
+    return Report(tuple(files), tuple(links))
 
 
 class _Proofreader:
@@ -43,82 +36,38 @@ class _Proofreader:
 
             self.truth = Truth(problem)
 
-    def links(self, file: Path) -> Iterator[Link]:
-        parts = read_document(file)
-        chains = [part for part in parts if isinstance(part, Chain)]
-        memory, before = Memory(chains), None
+    def links(self, document: Document) -> Iterator[Link]:
+        chains = [part for part in document.parts if isinstance(part, Chain)]
+        memory, joiner = Memory(chains), Joiner()
         by_the_model = self.truth.judgements(chains) if self.truth else {}
-        for part in parts:
+        for part in document.parts:
             if isinstance(part, Table):
                 yield from self._table(part, memory)
-            else:
-                number = next(self.numbers)
-                yield from _links_of(_with_kernel(before, part), memory, number)
-                if found := by_the_model.get(id(part)):
-                    ends = replace(part, steps=(part.steps[0], part.steps[-1]))
-                    yield _link(Claim(ends, 0, memory), number, found)
-                before = part if part.steps[1:] or _LAW.fullmatch(part.steps[0].text) else before
+                continue
+            number, (chain, first) = next(self.numbers), joiner.joined(part)
+            claims = (Claim(chain, index, memory) for index in range(first, len(chain.steps) - 1))
+            yield from (_link(claim, number) for claim in claims if _is_a_link(claim))
+            if found := by_the_model.get(id(part)):
+                ends = replace(part, steps=(part.steps[0], part.steps[-1]))
+                yield _link(Claim(ends, 0, memory), number, found)
 
     def _table(self, table: Table, memory: Memory) -> Iterator[Link]:
-        is_spoilt = False
-        memory.rounded |= tables.rounded_inputs(table)
-        for column in tables.columns(table):
-            links = [_link(Claim(chain, 0, memory), next(self.numbers)) for chain in column.chains]
-            is_misread = len(links) > 1 and all(link.verdict == Verdict.WRONG for link in links)
-            for link in links:
-                if is_misread:
-                    yield replace(link, verdict=Verdict.UNCHECKED, reason=f"this may not be {column.title}")
-                elif is_spoilt and link.verdict == Verdict.WRONG:
-                    yield replace(link, verdict=Verdict.UNCHECKED, reason="it rests on a slip in the table")
-                else:
-                    yield replace(link, reason=f"for {column.title}, {link.reason}")
-            is_spoilt |= any(link.verdict == Verdict.WRONG for link in links)
+        for claim, judgement in tables.judged(table, memory):
+            yield _link(claim, next(self.numbers), judgement)
 
 
-def _links_of(chain: Chain, memory: Memory, number: int) -> Iterator[Link]:
-    for index, (left, right) in enumerate(pairwise(chain.steps)):
-        names_a_kernel = right.relation == "~" and index and Claim(chain, index, memory).is_about_a_density
-        if left.text and (right.relation in ("=", "≈", "∝") or names_a_kernel):
-            yield _link(Claim(chain, index, memory), number)
-
-
-def _with_kernel(before: Chain | None, chain: Chain) -> Chain:
-    """`p(θ | y) ∝ kernel` and the distribution that it is then said to be, as one chain."""
-    if before is None or not is_near(before, chain) or all(step.relation != "∝" for step in before.steps):
-        return chain
-    head, first = before.steps[0], chain.steps[0]
-    kernel = replace(before.steps[-1], relation=TAKEN_UP)
-    if len(chain.steps) == 1:
-        is_named = _NAMES_IT.search(chain.lead) and not _NAMES_ANOTHER.search(chain.lead)
-        if _LAW.fullmatch(first.text) and is_named:
-            return replace(chain, steps=(head, kernel, replace(first, relation="~")))
-    elif _LAW.fullmatch(chain.steps[1].text) and _subject(head.text) == _subject(first.text):
-        return replace(chain, steps=(head, kernel, replace(chain.steps[1], relation="~"), *chain.steps[2:]))
-    return chain
-
-
-def _subject(text: str) -> str:
-    """`θ|y`, from itself or from `p(θ | y)`."""
-    return re.sub(r"\A[^()|]*\((.*)\)\Z", r"\1", re.sub(r"\s|\\left|\\right", "", text.replace(r"\mid", "|")))
+def _is_a_link(claim: Claim) -> bool:
+    names_a_kernel = claim.relation == "~" and claim.index > 0 and claim.is_about_a_density
+    return bool(claim.texts[0]) and (claim.relation in ("=", "≈", "∝") or names_a_kernel)
 
 
 def _link(claim: Claim, number: int, found: Judgement | None = None) -> Link:
     left, right = claim.steps
     passage = claim.chain.passage
-    if right.line in passage.switched_off:
-        found = unchecked("a comment switches it off")
-    found = found or judge(claim)
-    if found.verdict == Verdict.WRONG and left.line in passage.switched_off:
+    is_off = right.line in passage.switched_off
+    found = None if is_off else found or judge(claim)
+    if not found or (found.verdict == Verdict.WRONG and left.line in passage.switched_off):
         found = unchecked("a comment switches it off")
     source = passage.lines[min(right.line, len(passage.lines)) - 1].strip()
-    return Link(
-        str(passage.file),
-        passage.cell,
-        right.line,
-        source,
-        number,
-        left.text,
-        right.relation,
-        right.text,
-        *found,
-    )
+    place = str(passage.file), passage.cell, right.line, source, number
+    return Link(*place, left.text, right.relation, right.text, *found)

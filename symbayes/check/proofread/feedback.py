@@ -15,7 +15,7 @@ def slips_in(files: Iterable[Path]) -> Iterator[str]:
             findings = verify(file).findings
         except SymbayesError:
             continue  # grading reports an unreadable file itself
-        for link, *_ in findings:
+        for link, *_ in (finding for finding in findings if finding[0].file == str(file)):
             cell = f", cell {link.cell}" if link.cell else ""
             claim = f"{link.left} {link.relation} {link.right}"
             yield f"{file.name}{cell}, line {link.line}: {claim} does not hold"

@@ -1,35 +1,39 @@
 """The verdict on one link: right if any plausible reading holds, and wrong only if every one fails."""
 
-import math
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 from symbayes.algebra.signs import recording
-from symbayes.check.proofread.claims import Claim
-from symbayes.check.proofread.conditionals import conditional
-from symbayes.check.proofread.equations import Attempt, equation
-from symbayes.check.proofread.kernels import as_law, laws, named_kernel, proportion
-from symbayes.check.proofread.links import Judgement, Verdict, unchecked
-from symbayes.check.proofread.reader import SPLIT_DIGITS, Lookup, StepReader
-from symbayes.check.proofread.spelling import respelt
-from symbayes.check.proofread.trees import decimals_in, is_label, key, keys_in, lone_number
+from symbayes.check.proofread.claims import Attempt, Claim
+from symbayes.check.proofread.links import DEFINITION, Judgement, Verdict, unchecked
+from symbayes.check.proofread.rules.arguments import laws, worked_inside
+from symbayes.check.proofread.rules.carried import with_carried_values
+from symbayes.check.proofread.rules.conditionals import conditional
+from symbayes.check.proofread.rules.equations import equation
+from symbayes.check.proofread.rules.kernels import as_law, named_kernel, proportion
+from symbayes.check.proofread.steps.reader import SPLIT_DIGITS, Lookup, tree
+from symbayes.check.proofread.steps.spelling import respelt
+from symbayes.check.proofread.steps.trees import decimals_in, is_label, key, lone_number
 from symbayes.core import limits
 from symbayes.core.errors import LimitError, NotationError, SymbayesError
-from symbayes.core.limits import time_limit
 from symbayes.notation.functions import at_most_digits
-from symbayes.notation.readings import Reading, readings
-from symbayes.notation.tree import names_in
+from symbayes.notation.readings import readings
 
 _CALL = re.compile(r"[A-Za-z}]\s*(?:\\left)?\([^()]*\)")
-_BAR = re.compile(r"\||\\mid|\\vert")
-_WITHIN_SIGHT = 2_000  # characters back that a value is sought, unless it might clear a link of blame
-_DEFINITION = "it is a definition, or gives a value"
+_LONE_LETTER = re.compile(
+    r"(?:\\|(?<![A-Za-z]))(pi|phi|psi|sigma|eta|delta|[l-zN])(?![A-Za-z]|\s*(?:\^\{?\d\}?)?(?:[(\[_]|\\left))"
+)
+_DENIAL = re.compile(
+    r"common (?:mistake|error)|not true|fallac|incorrectly|wrongly|contradic(?!tory)|absurd|assurd|contraddi"
+    r"|contradi[çz]|Widerspruch|противореч|矛盾|모순",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"[.!。](?!\d)|\n\s*\n")
 
 
 def judge(claim: Claim) -> Judgement:
     try:
-        with time_limit(limits.LINK_SECONDS), at_most_digits(limits.STEP_DIGITS), recording():
+        with limits.time_limit(limits.LINK_SECONDS), at_most_digits(limits.STEP_DIGITS), recording():
             found = _judged(claim)
     except SymbayesError as error:
         return unchecked(error.cause)
@@ -37,97 +41,62 @@ def judge(claim: Claim) -> Judgement:
         return unchecked(f"its value could not be worked out ({type(error).__name__})")
     if found.verdict == Verdict.WRONG and any(step.partial for step in claim.steps):
         return unchecked("a side may carry on outside its formula")
+    if found.verdict == Verdict.WRONG and _is_denied(claim):
+        return unchecked("its sentence doubts it, or calls it false")
     return found
 
 
+def _is_denied(claim: Claim) -> bool:
+    before, after = _SENTENCE_END.split(claim.chain.lead)[-1], _SENTENCE_END.split(claim.chain.trail)[0]
+    return bool(_DENIAL.search(f"{before} {after}") or re.match(r"[$\s]*[?？]", after))
+
+
 def _judged(claim: Claim) -> Judgement:
-    alone = _under_every_reading(claim)
+    try:
+        alone = _under_every_reading(claim)
+    except NotationError as error:
+        is_named = claim.relation == "=" and not claim.index and _is_a_name(claim.head)
+        alone = unchecked(DEFINITION if is_named else error.cause)
     if alone.verdict == Verdict.RIGHT:
         return alone
-    if claim.relation != "~" and any(_BAR.search(step.text) for step in claim.steps):
-        with suppress(NotationError):
-            if found := conditional(claim):
-                return found
     with suppress(NotationError):
-        return _with_carried_values(claim, alone) or alone
+        alone = (claim.relation != "~" and conditional(claim)) or alone
+    with suppress(NotationError):
+        if alone.verdict != Verdict.RIGHT:
+            return with_carried_values(claim, alone, _under_every_reading)
     return alone
 
 
-def _with_carried_values(claim: Claim, alone: Judgement) -> Judgement | None:
-    """Values from elsewhere may always confirm a link, but refute one only if near and unambiguous."""
-    left, right = (StepReader(Reading(_settled(claim))).parse(step.text) for step in claim.steps)
-    earlier = claim.memory.definition(key(left), claim.chain)
-    is_repeated = earlier and (earlier.text == claim.steps[1].text or not names_in(right))
-    if is_repeated or (is_label(left) and (not earlier or not names_in(right))):
-        return None  # it only gives a value, perhaps once more
-    ours, theirs = keys_in(left), keys_in(right)
-    shared, unshared = ours & theirs, ours ^ theirs
-    if alone.verdict != Verdict.WRONG and claim.steps[1].text not in ("0", "1"):
-        found = _Given(claim, shared, math.inf, only_certain=True).judged(unshared)
-        if found and found.verdict == Verdict.RIGHT:
-            return found
-        alone = found if found and found.verdict == Verdict.WRONG else alone
-    reach = math.inf if alone.verdict == Verdict.WRONG else _WITHIN_SIGHT
-    for kept, wanted in ((shared, unshared), (set(), shared)):
-        found = _Given(claim, kept, reach).judged(wanted)
-        if found and found.verdict == Verdict.RIGHT:
-            return found
-    return alone
-
-
-@dataclass
-class _Given:
-    """Looks up the names that are not `kept`, up to `reach` characters away, and notes which were used."""
-
-    claim: Claim
-    kept: set[str]
-    reach: float
-    only_certain: bool = False
-    used: dict[str, str] = field(default_factory=dict)
-
-    def judged(self, wanted: set[str]) -> Judgement | None:
-        """None if none of `wanted` has a value."""
-        if not any(map(self.find, wanted)):
-            return None
-        found = _under_every_reading(self.claim, self)
-        return found._replace(reason=f"with {self}, {found.reason}") if self.used else None
-
-    def find(self, name: str) -> str | None:
-        memory, chain = self.claim.memory, self.claim.chain
-        if name in self.kept or (self.only_certain and not memory.is_certain(name, chain)):
-            return None
-        return memory.value(name, chain, self.reach)
-
-    def __call__(self, name: str) -> str | None:
-        if text := self.find(name):
-            self.used[name] = text
-        return text
-
-    def __str__(self) -> str:
-        return ", ".join(f"{self.claim.memory.spelling(name)} = {text}" for name, text in self.used.items())
+def _is_a_name(text: str) -> bool:
+    with suppress(NotationError):
+        return is_label(tree(text))
+    return False
 
 
 def _under_every_reading(claim: Claim, lookup: Lookup | None = None) -> Judgement:
+    """Raises if no reading makes sense of it."""
     found, errors = [], []
     for outcome in readings(lambda reading: _under(Attempt(claim, reading, lookup)), _settled(claim)):
         if isinstance(outcome.error, LimitError):
             return unchecked(outcome.error.cause)
         if outcome.value is None:
             errors.append(outcome.error)
-        elif outcome.value.verdict == Verdict.RIGHT or outcome.value.reason == _DEFINITION:
+        elif outcome.value.verdict == Verdict.RIGHT or outcome.value.reason == DEFINITION:
             return outcome.value
         else:
             found.append(outcome.value)
-    if not found:
-        return unchecked(f"it cannot be read: {errors[0].cause}")
-    return next((judgement for judgement in found if judgement.verdict == Verdict.UNCHECKED), found[0])
+    if not found and not lookup:
+        raise NotationError(f"it cannot be read: {errors[0].cause.partition('; did you mean')[0]}")
+    doubts = (judgement for judgement in found if judgement.verdict == Verdict.UNCHECKED)
+    return next(doubts, found[0] if found else unchecked(errors[0].cause))
 
 
 def _settled(claim: Claim) -> dict[str, str]:
     """The readings that nothing in the document makes plausible are not tried."""
-    text = " ".join(respelt(step.text) for step in claim.steps)
+    text = " ".join(map(respelt, claim.texts))
     settled = dict.fromkeys(["Gamma", "Phi"], "function")
-    if not claim.memory.pi_varies:
+    settled |= {f"{letter}(…)": "a product" for letter in _LONE_LETTER.findall(text)}
+    if not claim.memory.pi_varies or re.search(r"\{\s*2\s*\\pi", text):
         settled["pi"] = "constant"
     if "e" not in claim.memory.definitions:
         settled["e"] = "constant"
@@ -138,18 +107,20 @@ def _settled(claim: Claim) -> dict[str, str]:
 
 def _under(attempt: Attempt) -> Judgement:
     claim = attempt.claim
-    first, second = (step.text for step in claim.steps)
-    left, right = (attempt.reader().parse(text) for text in (first, second))
-    if as_law(left) and as_law(right):
-        return laws(attempt, left, right)
-    if as_law(right) and not (is_label(left) or lone_number(left) is not None):
-        return named_kernel(attempt, first, right)
-    if claim.relation == "~" or as_law(left) or as_law(right):
-        return unchecked(_DEFINITION)
+    left, right = map(attempt.reader().parse, claim.texts)
+    ours, theirs = as_law(left), as_law(right)
+    if ours and theirs:
+        return laws(attempt, ours, theirs)
+    if theirs and not (is_label(left) or lone_number(left) is not None):
+        return named_kernel(attempt, theirs)
+    if claim.relation == "~" or ours or theirs:
+        return unchecked(DEFINITION)
     if claim.relation == "∝":
-        return proportion(attempt)
+        return unchecked(DEFINITION) if is_label(left) or is_label(right) else proportion(attempt)
+    if not attempt.lookup and (found := worked_inside(attempt, left, right)):
+        return found
     if is_label(left) and not attempt.lookup and key(left) != key(right):
         if claim.relation == "≈" and lone_number(right) is not None:
             claim.memory.rounded.update(decimals_in(right))
-        return unchecked(_DEFINITION)
-    return equation(attempt, first, second)
+        return unchecked(DEFINITION)
+    return equation(attempt, *claim.texts)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+DEFINITION = "it is a definition, or gives a value"
+
 
 class Verdict(StrEnum):
     RIGHT = "right"

@@ -3,94 +3,100 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from symbayes.check.proofread.spelling import respelt
-from symbayes.check.proofread.trees import key, lone_number
+from symbayes.check.proofread.steps.reader import Given, tree
+from symbayes.check.proofread.steps.trees import any_call_key, as_pattern, is_numeric, key
 from symbayes.core.errors import SymbayesError
 from symbayes.files.documents.reading import Chain
-from symbayes.notation.parser import parse
-from symbayes.notation.tree import Operation
+from symbayes.notation.tree import Name, Node, Operation, as_call
 
 NEAR = 200  # characters between two formulas
+IN_FORCE = 700  # the same, for a value that its section never changes
 _LONGEST_NAME = 80
 _PI_AS_VARIABLE = re.compile(r"(?:\A|[-+(|,]|\\mid)\s*(?:\\pi|π)\s*(?:\Z|[-+)|,^]|\\mid|\\right)")
 
 
 class Definition(NamedTuple):
     chain: Chain
-    text: str
+    given: Given
 
 
 class Memory:
     def __init__(self, chains: Sequence[Chain]) -> None:
         self.rounded: set[str] = set()
         self.definitions: dict[str, list[Definition]] = defaultdict(list)
-        self.constraints: dict[str, str] = {}
-        for chain in chains:
-            self._learn(chain)
-        self._positions = {
-            name: [d.chain.position for d in found] for name, found in self.definitions.items()
-        }
-        self._values = {name: {d.text for d in found} for name, found in self.definitions.items()}
         self.pi_varies = any(_PI_AS_VARIABLE.search(step.text) for chain in chains for step in chain.steps)
+        self._constraints: dict[str, Given] = {}
+        self._values: dict[tuple[str, int], set[str]] = defaultdict(set)  # by name and section
+        for chain in chains:
+            with suppress(SymbayesError):
+                self._learn(chain)
 
     def _learn(self, chain: Chain) -> None:
-        head, *rest = chain.steps
-        is_equation = rest and all(step.relation in ("=", ":=", "≈") for step in rest)
-        if is_equation and len(head.text) < _LONGEST_NAME and not (head.partial or rest[-1].partial):
-            with suppress(SymbayesError):
-                name = parse(respelt(head.text))
-                if isinstance(name, Operation) and name.operator == "+":  # p + q = 1 gives q
-                    *others, name = name.operands
-                    terms = " + ".join(term.span.text for term in others)
-                    if lone_number(name) is None and rest[-1].text == "1":
-                        self.constraints[key(name)] = f"1 - ({terms})"
-                    return
-                if lone_number(name) is None and re.search(r"(?<![\\a-z])[^\W\d]|\\(?!d?frac)", head.text):
-                    self.definitions[key(name)].append(Definition(chain, rest[-1].text))
+        head, last = chain.steps[0], chain.steps[-1]
+        is_equation = chain.relations and chain.relations <= {"=", ":=", "≈"}
+        if not is_equation or len(head.text) > _LONGEST_NAME or head.partial or last.partial:
+            return
+        if re.match(r"(?:\\left)?\\(?:\{|lbrace)", last.text):  # a set
+            return
+        node = tree(head.text)
+        if isinstance(node, Operation) and node.operator == "+":  # p + q = 1 gives q
+            *others, name = node.operands
+            if last.text == "1" and not is_numeric(name):
+                self._constraints[key(name)] = Given(f"1 - ({' + '.join(term.span.text for term in others)})")
+        elif isinstance(node, Name) or not is_numeric(node):
+            for name, given in _givens(node, last.text):
+                self.definitions[name].append(Definition(chain, given))
+                self._values[name, chain.section].add(given.text)
 
     def definition(self, name: str, chain: Chain) -> Definition | None:
         """The last one before `chain`, or else one just after it, as in 'where r = a + b'."""
         found = self.definitions.get(name, [])
-        at = bisect_left(self._positions.get(name, []), chain.position)
-        around = [d for d in found[max(0, at - 1) : at + 3] if d.chain is not chain]
+        at = bisect_left(found, chain.position, key=lambda definition: definition.chain.position)
+        around = [d for d in found[max(0, at - 1) : at + 3] if d.chain.steps[0] is not chain.steps[0]]
         close = [d for d in around if 0 <= d.chain.position - chain.position <= chain.length + NEAR]
         before = [d for d in around if d.chain.position < chain.position]
         return next(iter([d for d in before if is_near(d.chain, chain)] + close + before), None)
 
-    def value(self, name: str, chain: Chain, reach: float) -> str | None:
+    def value(self, name: str, chain: Chain, reach: float) -> Given | None:
+        """As it was defined up to `reach` characters before, or as a constraint gives it."""
         definition = self.definition(name, chain)
-        if name.endswith("bar") and any(f"{name[0]}_" in step.text for step in chain.steps):
-            definition = None  # beside xᵢ, x̄ is their mean, whatever number it was given
-        if definition and definition.text in ("0", "1") and not is_near(definition.chain, chain):
+        if (
+            definition
+            and definition.given.text in ("0", "1")
+            and not is_near(definition.chain, chain, IN_FORCE)
+        ):
             definition = None  # a special case from elsewhere would make too many things equal
         if definition and chain.position - definition.chain.position <= reach:
-            return definition.text
-        return self.constraints.get(name) or _customary(name, chain)
+            return definition.given
+        return self._constraints.get(name)
 
     def spelling(self, name: str) -> str:
         return self.definitions[name][0].chain.steps[0].text if name in self.definitions else name
 
     def is_certain(self, name: str, chain: Chain) -> bool:
-        """Whether `name` was given just before `chain`, and never any other value."""
+        """Whether `name` was given shortly before `chain`, and no other value in its section."""
         definition = self.definition(name, chain)
         if definition is None or definition.chain.position >= chain.position:
             return False
-        return len(self._values[name]) == 1 and is_near(definition.chain, chain)
+        others = self._values[name, chain.section] - {definition.given.text}
+        return not others and is_near(definition.chain, chain, IN_FORCE)
 
 
-def _customary(name: str, chain: Chain) -> str | None:
-    """What x̄ and q mean when nobody says."""
-    if re.fullmatch("[xyXY]bar", name):
-        text = " ".join(step.text for step in chain.steps)
-        size = next(iter(re.findall(r"\^\{?([A-Zm])\b", text)), "n")
-        return rf"\frac{{1}}{{{size}}} \sum_{{i=1}}^{size} {name[0]}_i"
-    return "1 - p" if name == "q" else None
+def _givens(head: Node, text: str) -> Iterator[tuple[str, Given]]:
+    """Each key under which `head = text` is found. `f(x) = x²` also serves for f(2), f′(x) and df/dx."""
+    yield key(head), Given(text)
+    call = as_call(head)
+    pattern = call and "_prime" not in call[0].text and as_pattern(*call)
+    if not (call and pattern and isinstance(letter := pattern[1], Name) and letter.text.islower()):
+        return
+    if re.search(rf"(?<![A-Za-z\\_]){re.escape(letter.span.text)}(?![A-Za-z_])", text):
+        yield from ((name, Given(text, letter.text)) for name in (pattern[0], any_call_key(call[0])))
 
 
-def is_near(earlier: Chain, later: Chain) -> bool:
+def is_near(earlier: Chain, later: Chain, reach: int = NEAR) -> bool:
     gap = later.position - earlier.position - earlier.length
-    return earlier.section == later.section and earlier.position <= later.position and gap <= NEAR
+    return earlier.section == later.section and earlier.position <= later.position and gap <= reach

@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from symbayes.check.checking import check
 from symbayes.check.proofread.links import Judgement, right, unchecked, wrong
-from symbayes.check.proofread.spelling import respelt
-from symbayes.check.proofread.trees import is_label, key
+from symbayes.check.proofread.steps.reader import tree
+from symbayes.check.proofread.steps.trees import is_label, key
 from symbayes.check.results import Verdict, shown_value
 from symbayes.core.errors import SymbayesError
 from symbayes.derive.statements import name_of
 from symbayes.files.documents.reading import Chain
 from symbayes.files.problem import Problem
-from symbayes.notation.parser import parse
 from symbayes.notation.reader import name_key
 from symbayes.notation.tree import Group, Name, Node, as_call, as_keyword, names_in
 
@@ -49,23 +48,16 @@ class Truth:
 
     def _asked(self, chain: Chain) -> Asked | None:
         try:
-            head, last = (parse(respelt(step.text)) for step in (chain.steps[0], chain.steps[-1]))
+            head, last = (tree(step.text) for step in (chain.steps[0], chain.steps[-1]))
         except SymbayesError:
             return None
         name, group = as_call(head) or (None, head)
-        relations = {step.relation for step in chain.steps[1:]}
-        if not (isinstance(group, Group) and len(group.items) == 1 and relations <= {"=", "≈", "∝", "~"}):
+        if not (isinstance(group, Group) and len(group.items) == 1 and self._is_the_data(group.given)):
             return None
-        if (is_label(last) and "~" not in relations and "∝" not in relations) or not self._is_the_data(
-            group.given
-        ):
+        if not chain.relations <= {"=", "≈", "∝", "~"} or (is_label(last) and chain.relations <= {"=", "≈"}):
             return None
-        question = self._question(name, group.items[0])
-        return (
-            Asked(question, ",".join(key((as_keyword(g) or (g,))[0]) for g in group.given))
-            if question
-            else None
-        )
+        data = ",".join(key((as_keyword(given) or (given,))[0]) for given in group.given)
+        return Asked(question, data) if (question := self._question(name, group.items[0])) else None
 
     def _question(self, name: Name | None, subject: Node) -> str | None:
         names = {self._variable(inner) for inner in names_in(subject)}
@@ -89,16 +81,15 @@ class Truth:
 
     def _is_observed(self, node: Node) -> bool:
         if keyword := as_keyword(node):
-            return key(keyword[0]) in self.observed and name_key(str(self.observed[key(keyword[0])])) == key(
-                keyword[1]
-            )
+            name, value = map(key, keyword)
+            return name in self.observed and name_key(str(self.observed[name])) == value
         if key(node) in self.owners:
             return self.observed.get(self._variable(Name(node.span, key(node)))) == key(node)
         return isinstance(node, Name) and key(node) not in self.unknowns
 
     def _judged(self, chain: Chain, question: str, is_clear: bool) -> Judgement:
         last = chain.steps[-1]
-        is_kernel = any(step.relation == "∝" for step in chain.steps) and last.relation != "~"
+        is_kernel = "∝" in chain.relations and last.relation != "~"
         try:
             truth = self.problem.posterior.ask(question)
         except SymbayesError as error:

@@ -4,28 +4,34 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from symbayes.files.documents.passages import CODE, blank
+from symbayes.files.documents.asides import CODE, blank
 
 ENVIRONMENTS = (
     "equation|align|alignat|flalign|aligned|alignedat|eqnarray|IEEEeqnarray|gather|gathered|multline|split"
     "|displaymath|math|dmath"
 )
-_OPENER = re.compile(rf"\\begin\{{(?P<name>(?:{ENVIRONMENTS})\*?)\}}|\\[\\$]|\\[(\[]|\$\$?")
-_CLOSERS = {"\\(": "\\)", "\\[": "\\]", "$$": "$$"}
+_OPENER = re.compile(rf"\\begin\{{(?P<name>(?:{ENVIRONMENTS})\*?)\}}|\\\\?[(\[]|\\[\\$]|\$\$?")
+_CLOSERS = {r"\(": r"\)", r"\[": r"\]", r"\\(": r"\\)", r"\\[": r"\\]", "$$": "$$"}
 _INLINE = re.compile(r"((?:\\text\w*\{[^{}]*\}|\\.|[^$\\\n]|\n(?![ \t]*\n))++)\$", re.DOTALL)
 _LONGEST = 50_000  # characters that are searched for a closing delimiter
 _SENTENCE = re.compile(r"(?:\b[^\W\d_]{2,},? +){3}|^#+ |\\(?:sub)*section", re.MULTILINE)
 
-_ARITHMETIC = re.compile(r"[-−(]*\.?\d(?:[-−+*/×÷·^()\d \t=≈%!]|[.,](?=\d)|\\[%*]|x(?= ?\d))*+")
+_FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+_FUNCTION = r"(?:√|\b(?:sqrt|exp|ln|log)(?=\())"
+_ARITHMETIC = re.compile(
+    rf"(?:[-−(]|{_FUNCTION}){{0,9}}+\.?[\d{_FRACTIONS}]"
+    rf"(?:[-−+*/×÷·⋅^()\d \t=≈≒%!⁰¹²³⁴⁵⁶⁷⁸⁹⁻{_FRACTIONS}]|[.,](?=\d)|\\[%*]|x(?= ?\d)|{_FUNCTION})*+"
+)
+_RESULT = re.compile(rf" *[=≈] *{_ARITHMETIC.pattern}")
 _LAW = re.compile(r"\b(?:Beta|Gamma|Normal)\([\d./]+, ?[\d./]+\)")
-_CALCULATION = re.compile(r"[\d)] *(?:[-−+*/×÷·^x]|\\\*).*[=≈]")
+_CALCULATION = re.compile(rf"[\d)²³{_FRACTIONS}] *(?:[-−+*/×÷·⋅^x]|\\\*).*[=≈≒]")
 _RANGE = re.compile(r"[\d.,]+(?:-[\d.,]+)+ +=")  # pages 3-4, or a date
 _TOUCHES_BEFORE = re.compile(
     rf"(?:[+*/×÷·^_√\\{{{CODE}]|\S *[-−–]|\d[:x]?|[)\]]"
     r"|\b(?:[b-zA-Z]|of|log|ln|exp|sqrt|times|choose|mod)) *\Z"
 )
 _TOUCHES_AFTER = re.compile(
-    rf" *(?:[-−+/×÷·^%‰％²³√({CODE}\d]|\*(?!\*)|\\[%a-z]|:\s?\d|[b-zA-Z]\b|[万億亿割]"
+    rf" *(?:[-−+/×÷·^%‰²³√{CODE}\d]|\((?![^\W\d]{{2,}}[ )])|\*(?!\*)|\\[%a-z]|:\s?\d|[b-zA-Z]\b|[万億亿割]"
     r"|(?:per ?cent|million|billion|thousand|times|out|in \d|to \d|mod))"
 )
 
@@ -76,13 +82,17 @@ def _is_price(inside: str, after: str) -> bool:
 
 def _enclosed(text: str, opener: re.Match[str]) -> Formula | None:
     closer = rf"\end{{{opener['name']}}}" if opener["name"] else _CLOSERS.get(opener[0])
-    end = text.find(closer, opener.end(), opener.end() + _LONGEST) if closer else -1
+    if not closer:
+        return None
+    # Looking no further than the next opener keeps a text full of them from taking long.
+    again = text.find(opener[0], opener.end(), opener.end() + _LONGEST)
+    end = text.find(closer, opener.end(), opener.end() + _LONGEST if again < 0 else again + len(closer))
     inside = text[opener.end() : max(end, 0)]
-    if not closer or end < 0 or opener[0] in inside or _runs_into_prose(inside):
+    if end < 0 or _runs_into_prose(inside):
         return None
     if "alignat" in opener[0] or "IEEE" in opener[0]:
         inside = re.sub(r"\A\{\w+\}", lambda columns: blank(columns[0]), inside)
-    return Formula(blank(opener[0]) + inside, opener.start(), end + len(closer), opener[0] != "\\(")
+    return Formula(blank(opener[0]) + inside, opener.start(), end + len(closer), "(" not in opener[0])
 
 
 def _runs_into_prose(inside: str) -> bool:
@@ -103,9 +113,6 @@ def _joined(text: str, found: Iterator[Formula]) -> Iterator[Formula]:
         last = formula
     if last:
         yield _with_result(last, text, len(text))
-
-
-_RESULT = re.compile(rf" *[=≈] *{_ARITHMETIC.pattern}")
 
 
 def _with_result(formula: Formula, text: str, limit: int) -> Formula:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
 
-from symbayes.check.proofread.trees import bare, key
+from symbayes.check.proofread.steps.trees import key
 from symbayes.notation.readings import Reading
 from symbayes.notation.tree import (
     Accumulation,
@@ -14,18 +14,18 @@ from symbayes.notation.tree import (
     Number,
     Operation,
     Run,
-    as_keyword,
+    children,
     names_in,
 )
-
-_WAYS = ("as usual", "the other way")
 
 
 def rescoped(node: Node, reading: Reading) -> Node:
     """`node` as `reading` takes it."""
-    for topic, regroup in _REGROUPINGS.items():
-        if (other := regroup(node)) and reading.choose(topic, _WAYS) != _WAYS[0]:
-            return other
+    if isinstance(node, Accumulation):
+        return _narrowed_product(node, reading) if node.operator == "product" else node
+    for topic, widen in (("the reach of log", _wide_logarithm), ("the reach of Σ", _wide_sum)):
+        if (wide := widen(node)) and reading.choose(topic, ("narrow", "wide")) == "wide":
+            return wide
     return node
 
 
@@ -39,14 +39,18 @@ def _product(factors: list[Node]) -> Run:
     return Run(factors[0].span.to(factors[-1].span), tuple(factors))
 
 
+def _bracketed(factors: list[Node]) -> Group:
+    product = _product(factors)
+    return Group(product.span, "(", (product,))
+
+
 def _wide_logarithm(node: Node) -> Node | None:
     """`log(1 − p)^n` and `log a · b`, as the logarithm of all the rest."""
     factors = _factors(node)
     for i, (factor, first) in enumerate(pairwise(factors)):
-        if isinstance(factor, Name) and factor.text in ("log", "ln"):
-            rest = _product(factors[i + 1 :])
-            if len(rest.items) > 1 or (isinstance(first, Operation) and first.operator == "^"):
-                return _product([*factors[: i + 1], Group(rest.span, "(", (rest,))])
+        goes_on = factors[i + 2 :] or (isinstance(first, Operation) and first.operator == "^")
+        if isinstance(factor, Name) and factor.text in ("log", "ln") and goes_on:
+            return _product([*factors[: i + 1], _bracketed(factors[i + 1 :])])
     return None
 
 
@@ -63,26 +67,28 @@ def _wide_sum(node: Node) -> Node | None:
     return None
 
 
-def _narrow_product(node: Node) -> Node | None:
-    """`∏ p(xᵢ | θ) p(θ)`, with the last factors outside."""
-    if not (isinstance(node, Accumulation) and node.operator == "product"):
-        return None
+def _narrowed_product(node: Accumulation, reading: Reading) -> Node:
+    """`∏ p(xᵢ | θ) p(θ)` may end after any factor beyond the last with its index, and ends at another ∏."""
     factors, index = _factors(node.body), _index(node)
     indexed = [i for i, factor in enumerate(factors) if index in _scripts(factor)]
-    if not indexed or indexed[-1] == len(factors) - 1:
-        return None
-    return _product([replace(node, body=_product(factors[: indexed[-1] + 1])), *factors[indexed[-1] + 1 :]])
-
-
-_REGROUPINGS = {
-    "the reach of log": _wide_logarithm,
-    "the reach of Σ": _wide_sum,
-    "the reach of ∏": _narrow_product,
-}
+    if not indexed:
+        return node
+    later = range(indexed[-1] + 1, len(factors))
+    last = next((i for i in later if isinstance(factors[i], Accumulation)), len(factors))
+    ends = [str(end) for end in range(last, indexed[-1], -1)]
+    end = int(reading.choose(f"the reach of {node.span.text}", ends)) if ends[1:] else last
+    if end == len(factors):
+        return node
+    inside = replace(node, body=_bracketed(factors[:end]))
+    return _product([inside, *factors[end:]])
 
 
 def _scripts(node: Node) -> set[str]:
-    return {letter for name in names_in(node) for letter in name.text.rpartition("_")[2][:2]}
+    """The letters that may be an index of `node`, other than those that it runs over itself."""
+    if isinstance(node, Name):
+        return set(node.text.rpartition("_")[2][:3])
+    inner = set().union(*map(_scripts, children(node)))
+    return inner - {_index(node)} if isinstance(node, Accumulation) and node.operator != "integral" else inner
 
 
 def _index(node: Accumulation) -> str | None:
@@ -102,9 +108,3 @@ def with_limits(node: Accumulation) -> Accumulation:
     return replace(
         node, variable=Name(node.span, index), low=node.low or one, high=node.high or Name(node.span, "n")
     )
-
-
-def limit(node: Node) -> Node:
-    """`x = 0` as `0`."""
-    keyword = as_keyword(bare(node))
-    return keyword[1] if keyword else node

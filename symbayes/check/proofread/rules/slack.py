@@ -13,12 +13,12 @@ from symbayes.algebra.rounding import last_place
 from symbayes.core.numbers import from_decimal
 
 Range = tuple[Any, Any, Any]  # least, as written, and most
-Gaps = Callable[
-    [Mapping[str, Any]], list[Any]
-]  # left − right, entry by entry, with these decimals as symbols
+# Left − right, entry by entry, with these decimals as symbols.
+Gaps = Callable[[Mapping[str, Any]], list[Any]]
 
 # How far below and above a decimal its true value may lie, in units of its last place.
 ROUNDING = sp.Rational(1, 2), sp.Rational(999, 1000)
+EITHER_WAY = sp.Rational(999, 1000), sp.Rational(999, 1000)  # as when a sample size is rounded up
 SLOPPINESS = sp.Rational(3, 2), sp.Rational(3, 2)  # as when the working was rounded along the way
 
 _MOST_DECIMALS = 40

@@ -1,6 +1,7 @@
 """Questions about how a step is written, which need no value."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
 
@@ -17,9 +18,10 @@ from symbayes.notation.tree import (
     Quoted,
     Run,
     children,
+    names_in,
 )
 
-_FUNCTIONS = {*SCALAR_FUNCTIONS, "det", "Phi", "InversePhi", "between"}
+_FUNCTIONS = {*SCALAR_FUNCTIONS, "det", "Phi", "between", "norm"}
 
 
 def bare(node: Node) -> Node:
@@ -59,12 +61,42 @@ def keys_in(node: Node) -> set[str]:
     """The key of each part that a value might have been given for, with each `f(x)` within a product."""
     parts = [part for part in walk(node) if not isinstance(part, Number)]
     pairs = [pair for part in parts if isinstance(part, Run) for pair in pairwise(part.items)]
-    return {*map(key, parts), *(f"{key(head)} {key(group)}" for head, group in pairs)}
+    calls = [(head, group) for head, group in pairs if isinstance(head, Name) and isinstance(group, Group)]
+    patterns = [pattern[0] for call in calls if (pattern := as_pattern(*call))]
+    names = [
+        any_call_key(part) for part in parts if isinstance(part, Name) and "derivative" in node.span.source
+    ]
+    return {*map(key, parts), *(call_key(*call) for call in calls), *patterns, *names}
+
+
+def call_key(name: Name, group: Group) -> str:
+    return f"{key(name)} {key(replace(group, bracket='('))}"
+
+
+def any_call_key(name: Name) -> str:
+    """For the ℓ of dℓ/dθ, which was defined with its arguments."""
+    return f"{key(name)} (…)"
+
+
+def as_pattern(name: Name, group: Group) -> tuple[str, Node] | None:
+    """One key for `f(x)`, `f(2)` and `f′(2)`, or for `P(X = k)` and `P(X = 3)`; and the part that varies."""
+    if not group.items:
+        return None
+    first, *others = group.items
+    is_event = isinstance(first, Chain) and len(first.members) == 2
+    slot, hole = children(first)[1] if is_event else first, Name(first.span, "·")
+    first = replace(first, members=(children(first)[0], hole)) if is_event else hole
+    stem = replace(name, text=name.text.replace("_prime", ""))
+    return call_key(stem, replace(group, items=(first, *others))), slot
+
+
+def is_numeric(node: Node) -> bool:
+    return all(name.text in (*_FUNCTIONS, "e", "pi", "oo") for name in names_in(node))
 
 
 def decimals_in(node: Node) -> set[str]:
     """The numbers written with a point, as text, since 0.50 claims more than 0.5."""
-    return {str(part.value) for part in walk(node) if isinstance(part, Number) and places(part.value) > 0}
+    return {str(number) for number in numbers_in(node) if places(number) > 0}
 
 
 def places(value: Decimal) -> int:
@@ -90,6 +122,10 @@ def lone_number(node: Node) -> Decimal | None:
 def _shifted(value: Decimal, by: int) -> Decimal:
     sign, digits, _ = value.as_tuple()
     return Decimal((sign, digits, by - places(value)))
+
+
+def numbers_in(node: Node) -> list[Decimal]:
+    return [part.value for part in walk(node) if isinstance(part, Number)]
 
 
 def is_label(node: Node) -> bool:

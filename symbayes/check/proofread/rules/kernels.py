@@ -1,23 +1,23 @@
-"""Judging `∝`, and links that name a distribution."""
+"""Judging `∝`, and kernels that are named as a distribution."""
 
 import re
-from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from symbayes.algebra.equality import Comparison, compare, is_free_of, proportional
 from symbayes.algebra.points import plain_symbols
-from symbayes.check.proofread.claims import Claim, is_greek
-from symbayes.check.proofread.equations import Attempt, equation
-from symbayes.check.proofread.links import Judgement, Verdict, right, unchecked, wrong
-from symbayes.check.proofread.reader import symbol
-from symbayes.check.proofread.trees import bare, decimals_in, is_label, key
+from symbayes.check.proofread.claims import Attempt, Claim, is_greek
+from symbayes.check.proofread.links import DEFINITION, Judgement, right, unchecked, wrong
+from symbayes.check.proofread.rules.equations import real_witness
+from symbayes.check.proofread.rules.excuses import VANISHES, unknowns
+from symbayes.check.proofread.steps.reader import symbol
+from symbayes.check.proofread.steps.trees import bare, decimals_in, is_label, key
 from symbayes.core.errors import NotationError
 from symbayes.distributions import conventions, families
 from symbayes.distributions.univariate import Univariate
-from symbayes.notation.tree import Group, Name, Node, as_call, as_keyword
+from symbayes.notation.tree import Group, Name, Node, Run, as_call
 from symbayes.notation.unicode import pretty
 
 _FAMILIES = {
@@ -28,8 +28,16 @@ _FAMILIES = {
 } | {"be": families.Beta}
 
 
-def as_law(node: Node) -> tuple[Any, Name | None, tuple[Node, ...]] | None:
-    """The family, the variable if one is shown, and the arguments of `Beta(2, 3)` or `N(x | 0, 1)`."""
+class Law(NamedTuple):
+    """`Beta(2, 3)`, or with its variable shown, `N(x | 0, 1)`."""
+
+    node: Node
+    family: Any
+    variable: Name | None
+    arguments: tuple[Node, ...]
+
+
+def as_law(node: Node) -> Law | None:
     call = as_call(bare(node))
     if not call or call[0].text in ("n", "u"):
         return None
@@ -43,54 +51,19 @@ def as_law(node: Node) -> tuple[Any, Name | None, tuple[Node, ...]] | None:
     if len(arguments) < min(2, len(family.parameters)) or (is_shown and not isinstance(items[0], Name)):
         return None
     variable = items[0] if is_shown and isinstance(items[0], Name) else None
-    return family, variable, arguments
+    return Law(node, family, variable, arguments)
 
 
-def laws(attempt: Attempt, first: Node, second: Node) -> Judgement:
-    """Two members of one family, argument by argument."""
-    (family, _, ours), (other_family, _, theirs) = (
-        as_law(node) or (None, None, ()) for node in (first, second)
-    )
-    if family is not other_family or len(ours) != len(theirs) or family is None:
-        return unchecked("it names two kinds of distribution")
-    if any(map(as_keyword, ours + theirs)) and [_keyword(n) for n in ours] != [_keyword(n) for n in theirs]:
-        return unchecked("its distributions are given in different ways")
-    texts = [(_argument(a), _argument(b)) for a, b in zip(ours, theirs, strict=True)]
-    judged = [equation(attempt, a, b) for a, b in texts]
-    if family.topic and judged[-1].verdict == Verdict.WRONG and _is_reparametrised(attempt, *texts[-1]):
-        judged[-1] = unchecked("its last argument may be given in two ways")
-    for number, judgement in enumerate(judged, 1):
-        if judgement.verdict == Verdict.WRONG:
-            return judgement._replace(reason=f"in argument {number}, {judgement.reason}")
-    return next((j for j in judged if j.verdict == Verdict.UNCHECKED), right("argument by argument"))
-
-
-def _keyword(node: Node) -> str:
-    return key(pair[0]) if (pair := as_keyword(node)) else ""
-
-
-def _argument(node: Node) -> str:
-    return (pair[1] if (pair := as_keyword(node)) else node).span.text
-
-
-def _is_reparametrised(attempt: Attempt, first: str, second: str) -> bool:
-    """A standard deviation beside a variance, or a rate beside a scale."""
-    forms = (f"({first})^2", f"({first})^{{1/2}}", f"1/({first})")
-    return any(equation(attempt, form, second).verdict == Verdict.RIGHT for form in forms)
-
-
-def named_kernel(attempt: Attempt, kernel: str, named: Node) -> Judgement:
-    """Whether a kernel is that of the distribution that it is said to be."""
-    side, reader, parts = attempt.side(kernel), attempt.reader(), as_law(named)
-    assert parts
-    family, shown, arguments = parts
+def named_kernel(attempt: Attempt, named: Law) -> Judgement:
+    """Whether the left side is the kernel of the distribution that it is said to be."""
+    side, (node, family, shown, arguments) = attempt.side(attempt.claim.texts[0]), named
     if is_label(side.node) or side.value.is_Matrix or not issubclass(family, Univariate):
-        return unchecked("it is a definition, or gives a value")
+        return unchecked(DEFINITION)
     topic = family.topic
     style = {topic: attempt.reading.choose(topic, conventions.CHOICES[topic])} if topic else {}
-    title = Name(named.span, family.__name__)
+    call = Run(node.span, (Name(node.span, family.__name__), Group(node.span, "(", arguments)))
     with conventions.following(conventions.checked(style)):
-        law = reader.law(replace(bare(named), items=(title, Group(named.span, "(", arguments))))  # pyright: ignore
+        law = attempt.reader().law(call)
     letters = plain_symbols(side.value) - law.free_symbols
     candidates = [symbol(key(shown))] if shown else attempt.claim.parameters(letters) or list(letters)
     if len(candidates) != 1 or not side.value.has(candidates[0]):
@@ -100,11 +73,14 @@ def named_kernel(attempt: Attempt, kernel: str, named: Node) -> Judgement:
     found = proportional(side.value, law.density(x), [x], inside)
     if found.equal:
         return right(f"the kernel is that of {family.title()}")
+    others = (plain_symbols(side.value) & law.free_symbols) - {x} if shown else ()
+    if any(proportional(side.value, law.density(x), [other]).equal for other in others):
+        return right("as a likelihood")
     if not attempt.claim.is_about_a_density or side.value.is_Add:
         return unchecked("it may be a variable, and no kernel")
     if _kernel_letters(side.value, x) != law.free_symbols | {x}:
-        return unchecked("a symbol appears or vanishes")
-    if any(len(text) > 3 for text in decimals_in(named) | decimals_in(side.node)):
+        return unchecked(VANISHES)
+    if any(len(text) > 3 for text in decimals_in(node) | decimals_in(side.node)):
         return unchecked("its decimals may be rounded")
     if "^" in attempt.claim.head or family.discrete:
         return unchecked("cannot tell which letter the distribution is of")
@@ -113,11 +89,9 @@ def named_kernel(attempt: Attempt, kernel: str, named: Node) -> Judgement:
 
 def proportion(attempt: Attempt) -> Judgement:
     claim = attempt.claim
-    left, other = (attempt.side(step.text) for step in claim.steps)
+    left, other = map(attempt.side, claim.texts)
     if left.value.is_Matrix or other.value.is_Matrix:
         return _proportional_lists(left.value, other.value)
-    if is_label(left.node) or is_label(other.node):
-        return unchecked("it is a definition, or gives a value")
     shared = plain_symbols(left.value) & plain_symbols(other.value)
     candidates = _varying(claim, shared)
     if not candidates:
@@ -130,7 +104,7 @@ def proportion(attempt: Attempt) -> Judgement:
     if free:
         return unchecked("the ratio is free of only some of its parameters")
     if any(_kernel_letters(left.value, x) != _kernel_letters(other.value, x) for x in candidates):
-        return unchecked("a symbol appears or vanishes")
+        return unchecked(VANISHES)
     if not claim.parameters(shared) and _is_free_of_the_sample(ratio):
         return unchecked("it may be a function of the data")
     if claim.is_logarithmic or (left.value.is_Add and other.value.is_Add and left.value.has(sp.log)):
@@ -157,14 +131,11 @@ def _is_free_of_the_sample(ratio: Any) -> bool:
 
 
 def _kernel_letters(value: Any, x: Any) -> set[Any]:
-    factors = [factor for factor in sp.Mul.make_args(value) if factor.has(x)]
-    kernel = sp.Mul(*factors)
-    return plain_symbols(kernel) | {call.func for call in kernel.atoms(AppliedUndef)}
+    return unknowns(sp.Mul(*(factor for factor in sp.Mul.make_args(value) if factor.has(x))))
 
 
 def _ratio_slip(found: Comparison, reason: str) -> Judgement:
-    witness = found.witness
-    if witness is None or "not real" in (witness.left, witness.right):
+    if not (witness := real_witness(found)):
         return unchecked(found.detail or "a side has no real value")
     return wrong(
         f"{reason}: the ratio of the sides is {witness.left} and then {witness.right} {witness.where}"

@@ -1,0 +1,1 @@
+"""The rules by which a link is confirmed, refuted or let pass."""

@@ -1,0 +1,49 @@
+"""Telling an identity with a typo in it from an equation that is there to be solved."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from sympy.core.function import AppliedUndef
+
+from symbayes.algebra.equality import compare, is_free_of
+from symbayes.algebra.points import plain_symbols
+from symbayes.check.proofread.claims import Attempt, Side
+from symbayes.core.errors import NotationError
+
+_SIGN_OR_NUMBER = re.compile(r"[-+]|(?<![_.\d=])(?<!_\{)\d{1,6}(?![.\d])")
+_MOST_MENDS = 60
+
+
+def is_mistyped(attempt: Attempt, left: Side, right: Side) -> bool:
+    """Whether one small change makes an identity of the link, other than by making both sides alike.
+
+    So (x − 1)² = x² + 2x + 1 is mistyped, and (x − 1)² = (x − 3)² is an equation.
+    """
+    ratio = left.value / right.value
+    if not ratio.is_number and not ratio.has(AppliedUndef) and is_free_of(ratio, plain_symbols(ratio)).equal:
+        return _is_reworked(left.value, right.value)  # a number was dropped, and no letter can make up for it
+    for side, other in ((right, left.value), (left, right.value)):
+        for mended in islice(_mends(side.text), _MOST_MENDS):
+            with suppress(NotationError):
+                value = attempt.side(mended).value
+                if _is_reworked(value, other) and compare(value, other).equal:
+                    return True
+    return False
+
+
+def _is_reworked(value: Any, other: Any) -> bool:
+    """2(x + 1) beside 2x + 2 is too plain to tell."""
+    return value != other and value.count_ops() + other.count_ops() > 5
+
+
+def _mends(text: str) -> Iterator[str]:
+    for match in _SIGN_OR_NUMBER.finditer(text):
+        if match[0] in "+-":
+            others = ["-" if match[0] == "+" else "+"]
+        else:
+            number = int(match[0])
+            others = sorted({number + 1, number - 1, 2 * number, number // 2} - {number, 0, -1})
+        yield from (f"{text[: match.start()]}{other}{text[match.end() :]}" for other in others)

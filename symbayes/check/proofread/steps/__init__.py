@@ -1,0 +1,1 @@
+"""Reading one step as its author may have meant it."""

@@ -1,0 +1,301 @@
+"""The value of one step, where nobody has said what its names mean."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+from symbayes.algebra.special import InversePhi, Phi, Power
+from symbayes.check.proofread.steps import calculus, scopes
+from symbayes.check.proofread.steps.alternatives import as_read
+from symbayes.check.proofread.steps.spelling import respelt
+from symbayes.check.proofread.steps.trees import any_call_key, as_pattern, bare, call_key, is_numeric, key
+from symbayes.core.errors import NotationError
+from symbayes.core.limits import check_time
+from symbayes.distributions.reading import LawReader
+from symbayes.notation.alphabet import GREEK
+from symbayes.notation.parser import parse
+from symbayes.notation.reader import Form, name_key
+from symbayes.notation.readings import Reading
+from symbayes.notation.respelling import differentials_last
+from symbayes.notation.tree import (
+    Accumulation,
+    Group,
+    Name,
+    Node,
+    Number,
+    Operation,
+    Quoted,
+    Run,
+    as_keyword,
+    names_in,
+)
+
+SPLIT_DIGITS = re.compile(r"\d(?:[, ]|\{,\})\d")
+
+_OPERATORS = re.compile(r"(?:E|P|Var|var|Cov|cov|tr|Tr|trace|sd|SD|lim|max|min|sup|log|ln|exp|mod)(?:_\D.*)?")
+_FUNCTION_LETTERS = {*"fghpquvwzlFGHILNQRSTUVJKMD", "ell", "pi", "phi", "psi", "Psi", "delta", "sigma", "eta"}
+_LOG_BASE = re.compile(r"(?<=log)\s*_\s*(?:\{\s*(\w+)\s*\}|(10|\w))")
+_SMALL_ROOT = 64
+_DEEPEST = 3  # definitions within definitions
+
+
+class Given(NamedTuple):
+    """What a document said that a name is, and for a function, the letter that it said it in."""
+
+    text: str
+    variable: str = ""
+
+
+Lookup = Callable[[str], Given | None]  # by a key
+
+
+@lru_cache(maxsize=4096)
+def symbol(name: str) -> sp.Symbol:
+    return sp.Symbol(name, positive=True)
+
+
+@lru_cache(maxsize=4096)
+def _function(name: str) -> Any:
+    return sp.Function(name, positive=True)
+
+
+@lru_cache(maxsize=4096)
+def _parsed(text: str, comma: str) -> Node:
+    return parse(text, comma, differentials_last if "int" in text else list)
+
+
+def tree(text: str) -> Node:
+    """A step, read in the usual way."""
+    return StepReader(Reading()).parse(text)
+
+
+class StepReader(LawReader):
+    """Letters are positive numbers, and `P(A | B)` or `f(x)` is a function about which nothing is known.
+
+    `written` collects both kinds, by their keys. `lookup` gives values that were stated elsewhere, which
+    `carried` collects, and each decimal in `loose` is read as a symbol.
+    """
+
+    def __init__(
+        self, reading: Reading, lookup: Lookup | None = None, loose: Mapping[str, Any] | None = None
+    ) -> None:
+        super().__init__()
+        self.reading = self.choices = reading
+        self.lookup, self.loose = lookup, loose or {}
+        self.functions = self.functions | {"Phi": (Phi, 1, 1), "InversePhi": (InversePhi, 1, 1)}
+        self.forms = {"between": self._between, "norm": self._norm}
+        self.written: set[str] = set()
+        self.carried: dict[str, Node] = {}
+        self._within: list[str] = []
+        self._base: str | None = None
+
+    def parse(self, text: str) -> Node:
+        text = as_read(respelt(text), self.choices)
+        bases = {braced or plain for braced, plain in _LOG_BASE.findall(text)}
+        if len(bases) > 1 or not all(base == "e" or base.isdecimal() for base in bases):
+            raise NotationError("its logarithms have several bases, or an unknown one")
+        if bases:
+            self._base, text = bases.pop(), _LOG_BASE.sub(" ", text)
+        return _parsed(text, self.choices.choose("comma") if SPLIT_DIGITS.search(text) else "separator")
+
+    def power(self, base: Any, exponent: Any) -> Any:
+        """SymPy would factorise a long number to take its root, in steps that no time limit can interrupt."""
+        number, rest = (sp.S.One, base) if base.is_Matrix else base.as_coeff_Mul(rational=True)
+        root = exponent.as_coeff_Add(rational=True)[0].q
+        if root > 1 and max(root, abs(number.p).bit_length(), number.q.bit_length()) > _SMALL_ROOT:
+            return Power(abs(number), exponent) * super().power(sp.sign(number) * rest, exponent)
+        return super().power(base, exponent)
+
+    def way(self, topic: str) -> str:
+        return self._base if topic == "log" and self._base else super().way(topic)
+
+    def value(self, node: Node) -> Any:
+        check_time()
+        if isinstance(node, Number):
+            return self.loose.get(str(node.value)) or super().value(node)
+        if self.lookup and (given := self._given(key(node))) is not None:
+            return given
+        node = scopes.rescoped(node, self.choices)
+        match node:
+            case Quoted():
+                raise node.span.error("it holds words")
+            case Operation(operator="^", operands=(base, power)) if key(power) == "T":
+                return self._transposed(base)
+            case Operation(operator="abs", operands=(inner,)):
+                return self._size(inner)
+            case Run():
+                return self._run(node)
+            case Accumulation(operator="integral", high=None):
+                return self._unknown_whole(node)
+            case Accumulation(operator="integral") if self.indices:
+                return calculus.closed_if_a_polynomial(super().value(node))
+            case Accumulation(operator="sum" | "product"):
+                node = scopes.with_limits(node)
+        return super().value(node)
+
+    def _run(self, run: Run) -> Any:
+        match run.items:
+            case (*front, Name(text="log" | "ln") as log, Name() as name, Group() as group) if self._is_call(
+                name, group
+            ):
+                call = Run(name.span.to(group.span), (name, group))
+                return super().value(Run(run.span, (*front, log, Group(call.span, "(", (call,)))))
+            case (Name(text="det"), Group() as group) if "\\begin" not in group.span.text:
+                return self._opaque(Name(run.span, "abs"), group)
+            case (Name(text="derivative"), Group(items=(by, order)), *rest) if rest:
+                return self._derivative(Run(run.span, tuple(rest)), by, int(key(order)))
+            case (Group(bracket="{", items=(Number(),)), Group(bracket="{", items=(Number(),)), *_):
+                raise run.span.error("two numbers stand side by side")
+        return super().value(run)
+
+    # Names
+
+    def known(self, name: str) -> Any | None:
+        base, _, script = name.partition("_")
+        indices = [self.indices[letter] for letter in script if letter in self.indices]
+        if not indices or len(script) > 3:
+            return self.indices.get(name)
+        pattern = base + "_" + "".join("·" if letter in self.indices else letter for letter in script)
+        self.written.add(pattern)
+        return _function(pattern)(*indices)
+
+    def unknown(self, name: Name) -> Any:
+        if _OPERATORS.fullmatch(name.text) or name.text in ("derivative", *self.forms):
+            raise name.span.error(f"cannot tell what {name.text} applies to")
+        self.written.add(name_key(name.text))
+        return symbol(name_key(name.text))
+
+    def _given(self, name: str) -> Any | None:
+        is_bound = name in self.indices or name in self._within or len(self._within) == _DEEPEST
+        if not self.lookup or is_bound or (given := self.lookup(name)) is None:
+            return None
+        self.carried[name] = self.parse(given.text)
+        self._within.append(name)
+        value = self.arithmetic(self.carried[name])
+        self._within.pop()
+        return value
+
+    @contextmanager
+    def _binding(self, letter: str) -> Iterator[sp.Symbol]:
+        """Within this, no value is looked up for `letter`."""
+        outer, variable = self.indices, symbol(name_key(letter))
+        self.indices = outer | {letter: variable}
+        yield variable
+        self.indices = outer
+
+    # Functions
+
+    def _callable(self, name: Name, group: Group, marked: bool) -> Form | None:
+        if name.text in self.forms:
+            return self.forms[name.text]
+        if name.text in self.functions and not group.given:
+            _, least, most = self.functions[name.text]
+            if least <= len(group.items) <= most:
+                return super()._callable(name, group, marked)
+        return partial(self._opaque, name) if self._is_call(name, group) else None
+
+    def _is_call(self, name: Name, group: Group) -> bool:
+        inside, stem = bare(group), name.text.partition("_")[0].rstrip("0123456789")
+        is_arithmetic = isinstance(inside, Name | Number | Run | Accumulation) or (
+            isinstance(inside, Operation) and inside.operator not in ("and", "or", "not")
+        )
+        is_word = len(stem.removesuffix("bar").removesuffix("hat")) > 1 and not stem.startswith(tuple(GREEK))
+        if not is_arithmetic or is_word or _OPERATORS.fullmatch(name.text):
+            return not ("\\begin" in group.span.text and len(name.text) == 1 and name.text.islower())
+        if group.bracket == "{" or name.text in self.indices or key(name) in map(key, names_in(group)):
+            return False
+        if self.lookup and (self.lookup(call_key(name, group)) or self._instance(name, group)):
+            return True
+        is_lone = isinstance(inside, Name | Number)
+        topic = f"{name.text}({'·' if is_lone else '…'})"
+        may_be = is_lone or stem in _FUNCTION_LETTERS
+        return may_be and self.choices.choose(topic, ("a function", "a product")) == "a function"
+
+    def _opaque(self, name: Name, group: Group) -> Any:
+        whole = call_key(name, group)
+        if (given := self._given(whole)) is not None or (given := self._applied(name, group)) is not None:
+            return given
+        self.written.add(whole)
+        names = [name_key(inner.text) for inner in names_in(group)]
+        scripts = {letter for inner in names for letter in inner.partition("_")[2] or inner[1:2]}
+        arguments = [self.indices.get(inner) or symbol(inner) for inner in dict.fromkeys(names)]
+        arguments += [index for letter, index in self.indices.items() if letter in scripts]
+        return _function(whole)(*arguments) if arguments else symbol(whole)
+
+    def _instance(self, name: Name, group: Group) -> tuple[str, str, Node] | None:
+        """For `f(2)` or `f′(x)` where `f(x)` was given: its key, its letter, and what stands for that."""
+        pattern = self.lookup and as_pattern(name, group)
+        if not pattern or not (is_numeric(pattern[1]) or "_prime" in name.text):
+            return None  # p(x) says nothing of p(θ)
+        given = self.lookup and self.lookup(pattern[0])
+        return (pattern[0], given.variable, pattern[1]) if given else None
+
+    def _applied(self, name: Name, group: Group) -> Any | None:
+        if not (instance := self._instance(name, group)):
+            return None
+        pattern, letter, argument = instance
+        with self._binding(letter) as x:
+            value = self._given(pattern)
+        if value is None or calculus.hides(value, x):
+            return None
+        return calculus.at(sp.diff(value, x, name.text.count("_prime")), x, self.scalar(argument))
+
+    def _unknown_whole(self, node: Accumulation) -> Any:
+        """An integral without limits equals only itself."""
+        self.written.add(key(node))
+        inner = {name_key(name.text) for name in names_in(node)} - {node.variable and node.variable.text}
+        return _function(key(node))(*(self.indices.get(name) or symbol(name) for name in sorted(inner)), 1)
+
+    # Matrices and calculus
+
+    def _transposed(self, base: Node) -> Any:
+        if not (value := self.arithmetic(base)).is_Matrix:
+            raise base.span.error("it is matrix algebra in letters")
+        return value.T
+
+    def _size(self, inner: Node) -> Any:
+        value = self.arithmetic(inner)
+        if value.is_Matrix:
+            return self.functions["det"][0](value)
+        if value.free_symbols:  # letters are taken as positive, and |Σ| may be a determinant
+            return self._opaque(Name(inner.span, "abs"), Group(inner.span, "(", (inner,)))
+        return sp.Abs(value)
+
+    def _norm(self, group: Group) -> Any:
+        value = self.arithmetic(group) if is_numeric(group) or "\\begin" in group.span.text else None
+        if value is None or (value.is_Matrix and 1 not in value.shape):
+            return self._opaque(Name(group.span, "norm"), group)
+        return self.power(sum(x**2 for x in (value.flat() if value.is_Matrix else [value])), sp.S.Half)
+
+    def _derivative(self, body: Run, by: Node, order: int) -> Any:
+        """`by` is a letter or, as for σ², its square."""
+        letter, inner = names_in(by)[0], bare(body.items[0])
+        with self._binding(letter.text) as x:
+            is_lone = len(body.items) == 1 and isinstance(inner, Name)
+            value = self._given(any_call_key(inner)) if is_lone and isinstance(inner, Name) else None
+            value, scale = self.scalar(body) if value is None else value, self.scalar(by).diff(x)
+        self.written.add(x.name)
+        if not value.has(x) or calculus.hides(value, x):
+            return self._opaque(
+                Name(body.span, f"∂{order}/∂{key(by)}"), Group(body.span, "(", (body, letter))
+            )
+        return value.diff(x, order) / scale
+
+    def _between(self, group: Group) -> Any:
+        """An antiderivative between two limits, which may name their letter."""
+        if len(group.items) != 3:
+            raise group.span.error("cannot read these limits")
+        ends = [as_keyword(bare(end)) or (None, end) for end in group.items[1:]]
+        body, (low, high) = self.scalar(group.items[0]), (self.scalar(end) for _, end in ends)
+        named = {name_key(letter.text) for letter, _ in ends if letter}
+        free = {str(x): x for x in body.free_symbols - low.free_symbols - high.free_symbols}
+        letters = [name for name in sorted(free) if (name in named if named else name not in self.indices)]
+        if not letters or body.has(sp.Integral, sp.Sum):
+            raise group.span.error("cannot tell what takes these limits")
+        x = free[self.choices.choose(f"the letter of {group.span.text}", letters)]
+        self.written.discard(str(x))
+        return calculus.at(body, x, high) - calculus.at(body, x, low)
