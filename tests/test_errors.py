@@ -66,6 +66,8 @@ BAD = [
     (COIN, "z = { n = 2, sum = 3, max = 1 }", "theta", 6, "no sample has this summary"),
     (COIN, "z = { n = 0, sum = 3 }", "theta", 6, "no sample has this summary"),
     ("a ~ Gamma(1, 1)\nx ~ Beta(a, 1)", "x = { n = 3, sum_of_logs = 0.5 }", "a", 6, "impossible"),
+    ("x ~ Mixture(1/2: 0.5, 1/2: Poisson(2))", "", "x", 2, "both counts and fractions"),
+    ("a ~ Cauchy(0, 1)\nb ~ Normal(0, 1)", "", "E[a*b]", 8, "does not exist"),
     ("x ~ Normal(0, 9^9^9)", "", "x", 2, "digits"),
 ]
 

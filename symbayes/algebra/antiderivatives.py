@@ -12,6 +12,7 @@ from symbayes.algebra.quadrature import divergence
 from symbayes.algebra.roots import zeros
 from symbayes.algebra.shapes import Shape
 from symbayes.algebra.signs import at_least, holds, sign
+from symbayes.algebra.special import sqrt
 from symbayes.core.limits import check_time
 from symbayes.core.numbers import from_flint, to_flint
 
@@ -77,7 +78,7 @@ def _pole_part(top: fmpq_poly, bottom: fmpq_poly, factor: fmpq_poly, times: int)
             return value
         centre = -from_flint(factor[1]) / 2
         gap, weight = from_flint(factor[0]) - centre**2, _at(rest, centre)
-        width, distance = sp.sqrt(abs(gap)), point - centre
+        width, distance = sqrt(abs(gap)), point - centre
         if gap > 0:
             return value + weight / width * sp.atan(distance / width)
         return (

@@ -8,7 +8,7 @@ from flint import acb
 from symbayes.algebra.polynomials import ONE
 from symbayes.algebra.shapes import Shape
 from symbayes.algebra.signs import sign
-from symbayes.algebra.special import CompleteBeta, CompleteGamma, Special, power
+from symbayes.algebra.special import CompleteBeta, CompleteGamma, Special, power, sqrt
 from symbayes.notation.display import applied
 
 _LARGEST = 200  # parameter for which these are quicker to evaluate than the integral
@@ -73,7 +73,7 @@ def standard_integral(shape: Shape) -> Any | None:
     if (shape.low, shape.high) == (0, sp.oo) and sign(rate) == 1:
         if 1 / x in shape.exponent and shape.fits(powers=[x], features=[x, 1 / x]):
             pull = -shape.coefficient(1 / x)
-            return 2 * (pull / rate) ** (a / 2) * BesselK(a, 2 * sp.sqrt(pull * rate))
+            return 2 * (pull / rate) ** (a / 2) * BesselK(a, 2 * sqrt(pull * rate))
         if len(foreign) == 1 and shape.fits(powers=[x, foreign[0][0]], features=[x]):
             gap, p = -foreign[0][1], shape.power(foreign[0][0])
             return CompleteGamma(a) * power(gap, a + p) * TricomiU(a, a + p + 1, rate * gap)

@@ -11,7 +11,7 @@ from symbayes.algebra.signs import point_between
 from symbayes.algebra.special import bound
 from symbayes.algebra.tails import NEAREST, T, Tail, distances, towards
 from symbayes.core.errors import DivergenceError, IntractableError, SymbayesError
-from symbayes.core.limits import check_time
+from symbayes.core.limits import at_most, check_time
 from symbayes.notation.unicode import pretty
 
 _EVALUATIONS = 400_000
@@ -28,7 +28,7 @@ class _Numerical(Certified):
         node: Any = cls(body.xreplace({x: bound(x)}), (bound(x), low, high))  # pyright: ignore[reportCallIssue]
         if not node.free_symbols:
             start = point_between(low, high)
-            for end in (low, high) if isinstance(node, sp.Integral) else (high,):
+            for end in (low, high) if isinstance(node, sp.Integral) else [high] * (high == sp.oo):
                 path = towards(end, start)
                 if any(Tail(T, far).diverges(_along(body, x, path)) for far in distances()[1::2]):
                     raise divergence(x, end)
@@ -56,11 +56,14 @@ class Quadrature(_Numerical, sp.Integral):  # pyright: ignore[reportIncompatible
 
 
 class Series(_Numerical, sp.Sum):
-    """A sum from a whole number to infinity."""
+    """A sum from a whole number to infinity, or to a symbolic end that may get its value later."""
 
     def compute(self) -> arb:
-        ((x, low, _),) = self.limits
+        ((x, low, high),) = self.limits
         term, tail = ball_function(self.function, x), self.function.xreplace({x: T})
+        if high.is_finite:
+            at_most(int(high - low), _MOST_TERMS, "this sum has more than {} terms")
+            return sum((_real(term(acb(n), False)) for n in range(int(low), int(high) + 1)), arb(0))
         total, reached, end = arb(0), int(low) - 1, max(NEAREST, 2 * int(low))
         beyond_reach = Tail(T, end + _MOST_TERMS).integral(tail)
         while end - int(low) < 2 * _MOST_TERMS:
@@ -149,7 +152,7 @@ class _Approach(_Stretch):
     """A stretch that runs to infinity or to a singular end: ∫₁^∞ body dT, taken in log T."""
 
     def __init__(self, body: Any) -> None:
-        self.body, inner = body, ball_function(body * T, T)
+        self.body, inner = body, ball_function(Tail(T, distances()[-1]).sharpened(body) * T, T)
         super().__init__(lambda u, analytic: inner(u.exp(), analytic), arb(0), arb(16))
 
     def integral(self, tolerance: arb) -> arb:

@@ -1,5 +1,6 @@
 """Where a function is zero: in closed form if there is one, else as an exact object with certified digits."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise, permutations
@@ -35,7 +36,7 @@ from symbayes.algebra.signs import (
     require,
     sign,
 )
-from symbayes.algebra.special import BetaRatio, Bound, GammaP, GammaQ, Gammas, InversePhi, Phi, bound
+from symbayes.algebra.special import BetaRatio, Bound, GammaP, GammaQ, Gammas, InversePhi, Phi, bound, sqrt
 from symbayes.algebra.tails import T, Tail, distances, towards
 from symbayes.algebra.tidy import tidy
 from symbayes.core.errors import IntractableError
@@ -220,7 +221,7 @@ def solutions(expr: Any, x: Any, target: Any = sp.S.Zero) -> list[Any] | None:
         case [b, a]:
             return [-b / a]
         case [c, b, a] if (side := sign(b**2 - 4 * a * c)) is not None:
-            return [(-b + s * sp.sqrt(b**2 - 4 * a * c)) / (2 * a) for s in ((-1, 1) if side >= 0 else ())]
+            return [(-b + s * sqrt(b**2 - 4 * a * c)) / (2 * a) for s in ((-1, 1) if side >= 0 else ())]
     return _zeros_of_two_terms(numerator, x)
 
 
@@ -261,7 +262,7 @@ def _polynomial_zeros(factor: fmpq_poly, x: Any) -> list[Any]:
     values, degree = [from_flint(c) for c in factor.coeffs()], factor.degree()
     if degree == 2:
         c, b, a = values
-        return [(-b + s * sp.sqrt(b**2 - 4 * a * c)) / (2 * a) for s in (-1, 1)] if b**2 > 4 * a * c else []
+        return [(-b + s * sqrt(b**2 - 4 * a * c)) / (2 * a) for s in (-1, 1)] if b**2 > 4 * a * c else []
     centre = -values[-2] / (degree * values[-1])
     centred = factor(fmpq_poly([-factor[degree - 1] / (degree * factor[degree]), 1]))
     if all(c == 0 for c in centred.coeffs()[1:-1]):  # a (x − centre)ⁿ + b
@@ -335,3 +336,16 @@ def stretches(expr: Any, x: Any, low: Any, high: Any) -> list[tuple[Any, Any, in
             raise IntractableError(f"cannot tell the sign of {pretty(expr)}")
         found.append((a, b, side))
     return found
+
+
+def least_whole(reaches: Callable[[Any], bool], low: Any) -> Any:
+    """The least whole number from `low` on that passes a test which all greater ones pass too."""
+    below, step = sp.S.NegativeOne if low.is_infinite else low - 1, 1
+    while low.is_infinite and reaches(below):
+        below *= 2
+    while not reaches(below + step):
+        below, step = below + step, 2 * step
+    while step > 1:
+        step //= 2
+        below += 0 if reaches(below + step) else step
+    return below + 1

@@ -262,8 +262,16 @@ class Shape:
                 ([from_flint(lead)], 1),
                 *(([from_flint(c) for c in part.coeffs()], times) for part, times in parts),
             ]
+        if len(values) == 3 and self._vanishes_at_both_ends(values):
+            return [([values[2]], 1), ([-self.low, ONE], 1), ([-self.high, ONE], 1)]
         zeros = next((degree for degree, value in enumerate(values) if value != 0), 0)
         return [([ZERO, ONE], zeros), (values[zeros:], 1)] if zeros and values != [0, 1] else [(values, 1)]
+
+    def _vanishes_at_both_ends(self, values: list[Any]) -> bool:
+        return self.low != self.high and all(
+            not end.is_infinite and sp.expand(from_coefficients(values, end)) == 0
+            for end in (self.low, self.high)
+        )
 
     def _turned(self, values: list[Any]) -> tuple[Any, Any]:
         """A polynomial as (constant, base)."""

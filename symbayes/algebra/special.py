@@ -12,6 +12,7 @@ from flint import acb, arb, ctx
 from symbayes.algebra.balls import UNDEFINED, Certified
 from symbayes.core.dynamic import Dynamic
 from symbayes.core.limits import check_time
+from symbayes.core.numbers import is_too_long_for_a_root
 from symbayes.notation.display import applied
 
 
@@ -97,6 +98,14 @@ class Digamma(Special):
 
     def fdiff(self, argindex: int = 1) -> sp.Expr:
         return sp.polygamma(1, self.args[0])
+
+
+class ExpLessOne(Special):
+    """eˣ − 1, which keeps its digits near zero."""
+
+    @staticmethod
+    def ball(_: bool, x: acb) -> acb:
+        return x.expm1()
 
 
 class HurwitzZeta(Special):
@@ -328,6 +337,14 @@ def power(base: Any, exponent: Any, longest: int = 64) -> Any:
         if isinstance(base, sp.exp)
         else base**exponent
     )
+
+
+def sqrt(value: Any) -> Any:
+    """The square root, with that of a very long number held as a `Power`."""
+    number, rest = sp.S(value).as_coeff_Mul(rational=True)
+    if is_too_long_for_a_root(number, 2):
+        return Power(abs(number), sp.S.Half) * sp.sqrt(sp.sign(number) * rest)
+    return sp.sqrt(value)
 
 
 class Guarded(Special):

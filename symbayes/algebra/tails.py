@@ -15,6 +15,7 @@ from symbayes.algebra.special import (
     BetaRatio,
     CompleteGamma,
     Digamma,
+    ExpLessOne,
     GammaP,
     GammaQ,
     Gammas,
@@ -132,12 +133,7 @@ class Tail:
             return self._product([self.envelope(factor) for factor in expr.args])
         if expr.is_Add:
             found = self._sum([self.envelope(term) for term in expr.args])
-            merged: Any = sp.together(expr) if 0 in found.factor else expr  # the leading terms cancel
-            return (
-                found
-                if merged.is_Add
-                else self._product([self._expanded(f) for f in sp.Mul.make_args(merged)])
-            )
+            return (0 in found.factor and self._cancelled(expr)) or found
         if expr.is_Pow and not depends(expr.exp, [self.t]):
             factor, scale = self.envelope(expr.base)
             power = expr.exp.p if expr.exp.is_Integer else ball(expr.exp).real
@@ -153,10 +149,37 @@ class Tail:
             )
         return self._function(expr)
 
+    def _cancelled(self, total: Any) -> Envelope | None:
+        """For a sum whose leading terms cancel."""
+        merged: Any = sp.together(total)
+        if not merged.is_Add:
+            return self._product([self._expanded(factor) for factor in sp.Mul.make_args(merged)])
+        return self._expanded(total) if self._without_ones(total) != total else None
+
+    def sharpened(self, expr: Any) -> Any:
+        """`expr` in a form whose balls keep their digits far out, where 1 − e⁻ʸ would lose them."""
+        return expr.xreplace(
+            {
+                total: self._without_ones(total)
+                for total in expr.atoms(sp.Add)
+                if len(total.args) == 2 and total.has(sp.exp) and abs(total.as_coeff_Add()[0]) == 1
+            }
+        )
+
+    def _without_ones(self, total: Any) -> Any:
+        """With each Φ or exponential that tends to 1 written as 1 and what is left."""
+        rising = (f for f in total.atoms(Phi) if self.limit(f.args[0]) == sp.oo)
+        small = (f for f in total.atoms(sp.exp) if self.limit(f.exp) == 0)
+        return total.xreplace(
+            {f: 1 - f.complement() for f in rising} | {f: 1 + ExpLessOne(f.exp) for f in small}
+        )
+
     def _expanded(self, expr: Any) -> Envelope:
         if not expr.is_Add:
             return self.envelope(expr)
-        return self._sum([self.envelope(term) for term in sp.Add.make_args(sp.expand(expr))])
+        bare = self._without_ones(expr)
+        terms = sp.expand(expr) if bare == expr else sp.expand_mul(bare, deep=False)
+        return self._sum([self.envelope(term) for term in sp.Add.make_args(terms)])
 
     def _product(self, parts: list[Envelope]) -> Envelope:
         factor, scale = arb(1), {}
@@ -241,6 +264,9 @@ class Tail:
     def _function(self, expr: Any) -> Envelope:
         if hasattr(expr, "enclose"):
             return _UNKNOWN
+        if isinstance(expr, ExpLessOne):  # eʸ − 1 = y e^ξ for some ξ between 0 and y
+            factor, scale = self.envelope(expr.args[0])
+            return Envelope(factor * (factor * self.range(scale) * interval(0, 1)).exp(), scale)
         arguments = [acb(self.values(argument)) for argument in expr.args]
         if (
             all(argument.is_finite() for argument in arguments)
@@ -252,8 +278,9 @@ class Tail:
             inverse = self.envelope(1 / x)
             gap = Envelope(-interval(0.5, 1) * inverse.factor, inverse.scale)
             return self._sum([self._logarithm(x), gap]) if inverse.factor > 0 else _UNKNOWN
-        if isinstance(expr, Phi) and self.envelope(x).factor < 0:
-            return self._product([Envelope(interval(0, 1), {}), self._exponential(-(x**2) / 2)])
+        if isinstance(expr, Phi) and self.envelope(x).factor < 0:  # by the bounds on Mills's ratio
+            share = interval(1 / (1 + self.values(x**-2).upper()), 1) / (2 * arb.pi()).sqrt()
+            return self._product([Envelope(share, {}), self.envelope(-1 / x), self._exponential(-(x**2) / 2)])
         if isinstance(expr, Phi) and self.envelope(x).factor > 0:
             return Envelope(interval(0.5, 1), {})
         return Envelope(interval(-2, 2), {}) if isinstance(expr, _BOUNDED) else _UNKNOWN

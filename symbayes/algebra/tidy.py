@@ -27,7 +27,7 @@ from symbayes.algebra.special import (
     hold,
 )
 from symbayes.core import limits
-from symbayes.core.numbers import fold, from_flint, to_flint
+from symbayes.core.numbers import fold, from_flint, is_too_long_for_a_root, to_flint
 from symbayes.notation import functions
 
 _RELEASED = {held: usual for usual, held in HELD.items()}
@@ -47,7 +47,7 @@ def tidy(expr: Any) -> Any:
         return sp.Mul(*_reduce_powers(expr.args))
     args = [tidy(arg) for arg in expr.args]
     if isinstance(expr, Power):
-        return functions.power(*args)
+        return _released(*args)
     if isinstance(expr, BetaRatio | GammaP | GammaQ | Digamma | StudentPhi):
         return _elementary(expr.func(*args))
     if isinstance(expr, sp.exp):
@@ -105,7 +105,14 @@ def _reduce_powers(factors: Any) -> list[Any]:
             exponents[held.args[0]] += held.args[1] * times
         else:
             rest.append(tidy(factor))
-    return rest + [functions.power(base, exponent) for base, exponent in exponents.items()]
+    return rest + [_released(base, exponent) for base, exponent in exponents.items()]
+
+
+def _released(base: Any, exponent: Any) -> Any:
+    """A held power written out, unless it is a root of a very long number."""
+    if base.is_Rational and exponent.is_Rational and is_too_long_for_a_root(base, exponent.q):
+        return functions.power(base, sp.floor(exponent)) * Power(base, exponent % 1)
+    return functions.power(base, exponent)
 
 
 def _reduce_gammas(factors: tuple[Any, ...]) -> Any:
@@ -114,7 +121,7 @@ def _reduce_gammas(factors: tuple[Any, ...]) -> Any:
         function = hold(function)
         function = function.func(*map(tidy, function.args))
         if isinstance(function, Choose) and (
-            function.args[1] in (0, function.args[0]) or all(a.is_Integer for a in function.args)
+            function.args[1] in (0, function.args[0]) or _is_worth_computing(*function.args)
         ):
             rest.append(
                 functions.binomial(*function.args) ** power if function.args[0] != function.args[1] else ONE
@@ -138,6 +145,11 @@ def _reduce_gammas(factors: tuple[Any, ...]) -> Any:
         if n
     ]
     return sp.Mul(*rest)
+
+
+def _is_worth_computing(n: Any, k: Any) -> bool:
+    """A long binomial coefficient usually cancels."""
+    return n.is_Integer and k.is_Integer and min(k, n - k) <= limits.DEGREE
 
 
 def _cancel(powers: Counter[Any]) -> list[Any]:

@@ -12,7 +12,7 @@ from symbayes.core.watchdog import Interrupt, interrupted_at
 CHARACTERS = 1_000_000  # in one formula; a list of 10,000 weighted hypotheses must fit
 NESTING = 40  # brackets within brackets
 DIGITS = 1_000_000  # in one exact number
-ROOT_DIGITS = 2_000  # in a number under a root, which SymPy tries to factor in one call
+ROOT_DIGITS = 1_000  # in a number under a root, which SymPy tries to factor in one call
 DEGREE = 20_000  # of a polynomial that is multiplied out
 CASES = 2_000_000  # rows of one table of discrete unknowns
 TERMS = 20_000  # kernels in one sum

@@ -10,7 +10,7 @@ import sympy as sp
 from flint import fmpq, fmpz
 
 from symbayes.core.errors import SymbayesError
-from symbayes.core.limits import ROOT_DIGITS, at_most, check_digits
+from symbayes.core.limits import ROOT_DIGITS, check_digits
 
 T = TypeVar("T")
 
@@ -73,19 +73,11 @@ def digits(number: int) -> str:
     return str(fmpz(number))
 
 
-def raised(base: Any, exponent: Any) -> Any:
-    """`base ** exponent`, unless that is a root of a number too long to factor, which nothing could interrupt."""
-    if isinstance(exponent, sp.Rational) and exponent.q > 1:
-        number = sp.S(base).as_coeff_Mul(rational=True)[0]
-        for part in (abs(number.p), number.q):
-            length = part.bit_length() * math.log10(2)
-            if length > ROOT_DIGITS and not sp.integer_nthroot(part, exponent.q)[1]:
-                at_most(length, ROOT_DIGITS, "this needs the root of a number of more than {} digits")
-    return base**exponent
-
-
-def sqrt(value: Any) -> Any:
-    return raised(value, sp.S.Half)
+def is_too_long_for_a_root(number: Any, degree: int) -> bool:
+    """SymPy tries to factor a fraction under a root, in one call that nothing could interrupt."""
+    parts = [part for part in (abs(number.p), number.q) if part.bit_length() > 64]
+    bits = sum(part.bit_length() for part in parts if not sp.integer_nthroot(part, degree)[1])
+    return bits * math.log10(2) > ROOT_DIGITS
 
 
 def fold(operation: Callable[[T, T], T], values: Iterable[T], empty: T) -> T:

@@ -48,6 +48,10 @@ class Value(Observation):
         return replace(self, value=function(self.value))
 
 
+class Supposed(Value):
+    """A value that a question supposes, as in E[t | M = a]. It is no part of the data."""
+
+
 @dataclass(frozen=True)
 class Draws(Observation):
     """Draws in order, or a covariate. `censored` holds conditions on `CENSORED`, by row."""

@@ -10,8 +10,8 @@ from symbayes.algebra.extrema import Piece, greatest, highest_points, slopes, su
 from symbayes.algebra.factoring import factored
 from symbayes.algebra.polynomials import depends, separate
 from symbayes.algebra.ranges import ranges
-from symbayes.algebra.roots import rising_root, solutions
-from symbayes.algebra.signs import Inequality, assuming, holds, sign
+from symbayes.algebra.roots import least_whole, rising_root, solutions
+from symbayes.algebra.signs import Inequality, assuming, at_least, holds, positive, sign
 from symbayes.algebra.terms import KINKS, Term, between, inside, smooth
 from symbayes.algebra.tidy import neat
 from symbayes.core.errors import DivergenceError, IntractableError, SymbayesError
@@ -108,43 +108,59 @@ def standard_estimate(state: State, theta: Any, name: str) -> Answer:
 
 @derivation
 def estimate(state: State, theta: Any, loss: Loss) -> Answer:
-    """The action is a real number, or a positive one if the loss has no value otherwise."""
     if not loss.formula.has(loss.action):
         raise SymbayesError(f"the loss does not depend on the action {pretty(loss.action)}")
-    a = sp.Dummy(loss.action.name, **{"positive" if _needs_a_positive_action(loss) else "real": True})
-    formula, low = loss.formula.xreplace({loss.action: a}), sp.S.Zero if a.is_positive else -sp.oo
+    ends = _actions(loss)
+    a = sp.Dummy(loss.action.name, **{"positive" if holds(at_least(ends[0], 0)) else "real": True})
+    formula = loss.formula.xreplace({loss.action: a})
     unknowns = [symbol for symbol in formula.free_symbols if symbol in state.unknowns]
     features = {} if formula.has(*KINKS) else separate(formula, unknowns)
     chain = Chain(applied("rho", a)).equals(
         of(state, "E", formula), "expected-loss", "the expected posterior loss"
     )
-    with assuming(unknowns=[a]):
+    title = words("Bayes estimate of {} under the loss {}", theta, loss.formula)
+    with assuming(inside(a, *ends), [a]):
         is_convex = _is_convex(formula, unknowns, a)
+        has_counts = any(x.is_integer and x not in state.domains for x in unknowns)
+        if is_convex and has_counts and formula.has(*KINKS) and _turns_at_whole_numbers(formula, unknowns, a):
+            best = _best_whole_number(state, formula, a)
+            return Answer(title, best, lambda: [*chain, *_minimising([], a, best)])
         if features and not any(feature.has(a) for feature in features):
             written, values, uses = queries.by_linearity(state, features)
             chain.equals(written, "linearity", "a mean is linear").equals(
                 filled(written, values), "substitute"
             )
-            risk = [(written.xreplace(values), low, sp.oo)]
-            slope = [(risk[0][0].diff(a), low, sp.oo)]
+            risk = [(written.xreplace(values), *ends)]
+            slope = [(risk[0][0].diff(a), *ends)]
         else:
             short, uses = shortcut(state, unknowns)
             pieces = smooth(Term((formula,)), [a, *unknowns])
-            risk = [] if is_convex else _expected(short, pieces, a, low)
+            risk = [] if is_convex else _expected(short, pieces, a, ends)
             slope = (
-                _expected(short, [Term((p.value.diff(a),), p.region) for p in pieces], a, low)
+                _expected(short, [Term((p.value.diff(a),), p.region) for p in pieces], a, ends)
                 if is_convex
                 else []
             )
         result = finished(_where_slope_turns(slope, a) if is_convex else _least(risk, a))
-    title = words("Bayes estimate of {} under the loss {}", theta, loss.formula)
     return Answer(title, result, lambda: [*chain, *_minimising(slope, a, result)], uses)
 
 
-def _needs_a_positive_action(loss: Loss) -> bool:
-    powers = (power.exp for power in loss.formula.atoms(sp.Pow) if power.base == loss.action)
-    in_a_logarithm = any(logarithm.has(loss.action) for logarithm in loss.formula.atoms(sp.log))
-    return in_a_logarithm or not all(power.is_Integer and power > 0 for power in powers)
+def _actions(loss: Loss) -> tuple[Any, Any]:
+    """The range where the loss has a value. An action that divides is taken to be positive."""
+    a = loss.action
+    powers = loss.formula.atoms(sp.Pow)
+    needs = [
+        *(logarithm.args[0] for logarithm in loss.formula.atoms(sp.log)),
+        *(p.base for p in powers if not p.exp.is_Integer or (p.base == a and p.exp < 0)),
+    ]
+    positives = (sp.Mul(*(f for f in sp.Mul.make_args(need) if not f.is_positive)) for need in needs)
+    with assuming(unknowns=[a]):
+        found = ranges(
+            tuple(positive(part) for part in positives if part.free_symbols == {a}), a, whole=False
+        )
+    if len(found) != 1:
+        raise IntractableError(f"the loss must have a value on one range of {pretty(a)}")
+    return found[0].low, found[0].high
 
 
 def _minimising(slope: list[Piece], a: Any, best: Any) -> Iterator[Step]:
@@ -158,12 +174,12 @@ def _minimising(slope: list[Piece], a: Any, best: Any) -> Iterator[Step]:
     yield from root_steps(Chain(sp.Symbol(f"{a.name}hat")), best, "minimise", why)
 
 
-def _expected(state: State, terms: list[Term], a: Any, low: Any) -> list[Piece]:
+def _expected(state: State, terms: list[Term], a: Any, ends: tuple[Any, Any]) -> list[Piece]:
     """The posterior mean of a sum of terms, as pieces in the action."""
     symbols = {symbol for term in terms for symbol in term.symbols}
     factors = joint.relevant_factors(state, symbols - {a})
     weight = Factor(
-        [Case({}, [term.times(Term((), between(a, low, sp.oo))) for term in terms if term.value != 0])]
+        [Case({}, [term.times(Term((), between(a, *ends))) for term in terms if term.value != 0])]
     )
     try:
         above = joint.reduce(state, [*factors, weight], [a], nested=True)
@@ -175,7 +191,7 @@ def _expected(state: State, terms: list[Term], a: Any, low: Any) -> list[Piece]:
         (neat(top / bottom * sp.Mul(*s.constant)) * s.kernel, s.low, s.high)
         for s, _ in shapes(above.terms, a, whole=False)
     ]
-    return [*pieces, (sp.S.Zero, low, sp.oo)]
+    return [*pieces, (sp.S.Zero, *ends)]
 
 
 def _is_convex(formula: Any, unknowns: list[Any], a: Any) -> bool:
@@ -235,6 +251,28 @@ def _root(slope: Any, a: Any, low: Any, high: Any) -> Any:
     if closed == []:
         raise SymbayesError("the expected loss has no least value")
     return rising_root(slope, a, low, high)
+
+
+def _turns_at_whole_numbers(formula: Any, unknowns: list[Any], a: Any) -> bool:
+    """Whether the loss is a broken line in the action, whose corners lie at whole numbers."""
+    pieces = smooth(Term((formula + sp.Dummy(real=True),)), [a, *unknowns])
+    ends = [end for piece in pieces for found in ranges(piece.region, a, whole=False) for end in found[:2]]
+    return all(p.value.diff(a, 2) == 0 for p in pieces) and all(e.is_infinite or e.is_integer for e in ends)
+
+
+def _best_whole_number(state: State, formula: Any, a: Any) -> Any:
+    """The first whole number after which a convex expected loss stops falling."""
+
+    def rise_after(k: Any) -> int:
+        here, there = (queries.expectation(state, formula.xreplace({a: n})).result for n in (k, k + 1))
+        if (side := 0 if sp.expand(there - here) == 0 else sign(there - here)) is None:
+            raise IntractableError("cannot tell where the expected loss is least")
+        return side
+
+    best = least_whole(lambda k: rise_after(k) >= 0, -sp.oo)
+    if rise_after(best) == 0:
+        raise SymbayesError(f"every action between {best} and {best + 1} has the same expected loss")
+    return best
 
 
 def _sign_at(formula: Any, a: Any, point: Any) -> int | None:

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from symbayes.algebra.signs import assuming, require, varies
+from symbayes.algebra.special import Atom
 from symbayes.algebra.terms import Term, indicator, multiply, substitute
-from symbayes.core.errors import SymbayesError, located
+from symbayes.core.errors import IntractableError, SymbayesError, located
 from symbayes.core.numbers import from_flint
 from symbayes.derive import likelihood
-from symbayes.derive.data import Counts, Draws, Summary, Value
+from symbayes.derive.data import Counts, Draws, Summary, Supposed, Value
 from symbayes.derive.samples import Rows, Sample, Summarised
 from symbayes.derive.state import Assignment, State, is_improper
 from symbayes.derive.statements import owner
@@ -72,6 +73,8 @@ def of_function(expr: Any) -> Factor:
 
 def of_event(state: State, event: Any) -> Factor:
     """One where the event happens. An event on listed unknowns alone stays whole, to be evaluated by the column."""
+    if isinstance(event, Atom):
+        return of_function(event)
     listed = state.listed(event.free_symbols)
     if len(listed) == len(event.free_symbols):
         return Factor([Case({}, [Term((Indicator(event),))])])
@@ -109,6 +112,9 @@ def _of_law(state: State, variable: Variable) -> Factor:
     x = variable.symbol
     _refuse_rows(state, variable, "is not observed")
     cases, tabled = [], x in state.domains and all(_has_fixed_table(law) for law in variable.laws)
+    whole = x in state.domains or variable.unknown.whole
+    if variable.discrete and not whole and not all(isinstance(law, Finite) for law in variable.laws):
+        raise IntractableError(f"{variable.name} cannot be a count in one branch and a fraction in another")
     for when, active in state.cases(variable, {}):
         values = {**state.known, **when}
         if tabled:
@@ -120,7 +126,7 @@ def _of_law(state: State, variable: Variable) -> Factor:
             cases += [Case({**when, x: value}, terms) for value, terms in by_value.items()]
         else:
             each = (
-                multiply(substitute(_terms(branch.law, variable), values), where) for branch, where in active
+                multiply(substitute(_terms(branch.law, x, whole), values), where) for branch, where in active
             )
             cases.append(Case(when, [term for terms in each for term in terms]))
     return Factor(cases, variable)
@@ -130,10 +136,10 @@ def _has_fixed_table(law: Any) -> bool:
     return hasattr(law, "table") and not any(value.free_symbols for value in law.table)
 
 
-def _terms(law: Any, variable: Variable) -> list[Term]:
+def _terms(law: Any, x: Any, whole: bool) -> list[Term]:
     if isinstance(law, Finite):
-        return law.atoms_at(variable.symbol, variable.discrete)
-    return law.raw_terms(variable.symbol) if is_improper(law) else law.terms(variable.symbol)
+        return law.atoms_at(x, whole)
+    return law.raw_terms(x) if is_improper(law) else law.terms(x)
 
 
 def _refuse_rows(state: State, variable: Variable, because: str) -> None:
@@ -149,17 +155,22 @@ def _refuse_rows(state: State, variable: Variable, because: str) -> None:
 
 def _of_data(state: State, variable: Variable) -> Iterator[Factor]:
     x, observation = variable.symbol, state.data[variable.symbol]
-    if any(map(is_improper, variable.laws)):
+    if any(map(is_improper, variable.laws)) and not isinstance(observation, Supposed):
         raise SymbayesError(
             f"{variable.name} is observed, so its density must have a finite total", variable.place
         )
     _refuse_rows(state, variable, "" if isinstance(observation, Draws) else "has no list of draws")
     samples: list[Sample] = []
+    points = _observed_points(state, variable)
 
     def whole(law: Any) -> list[Term]:
         match observation:
             case Value(value=value):
-                return likelihood.of_one(law, x, value)
+                return (
+                    substitute(law.raw_terms(x), {x: value})
+                    if is_improper(law)
+                    else likelihood.of_one(law, x, value)
+                )
             case Counts(counts=counts):
                 return likelihood.of_counts(law, x, counts)
         assert isinstance(observation, Summary)
@@ -183,11 +194,29 @@ def _of_data(state: State, variable: Variable) -> Iterator[Factor]:
             for branch, where in active:
                 if id(branch) not in found:
                     fixed = {s: v for s, v in state.known.items() if s in variable.inputs}
-                    found[id(branch)] = terms_under(branch.law.xreplace(fixed) if fixed else branch.law)
+                    law = branch.law.xreplace(fixed) if fixed else branch.law
+                    found[id(branch)] = terms_under(law) if points <= likelihood.points_of(law) else []
                 own = found[id(branch)]
                 terms += multiply(substitute(own, dict(when)) if when else own, where)
             cases.append(Case(when, terms))
         yield _checked(state, Factor(cases, variable, samples))
+
+
+def _observed_points(state: State, variable: Variable) -> set[Any]:
+    """The draws that some branch gives weight to as single points. Beside that, a density there counts for nothing."""
+    points = {point for law in variable.laws for point in likelihood.points_of(law)}
+    if any(not parent.discrete for point in points for parent in state.unknowns_in(point.free_symbols)):
+        raise IntractableError(
+            f"{variable.name} is a choice among continuous unknowns, so it cannot be observed"
+        )
+    if variable.discrete or not points:
+        return set()
+    observation = state.data[variable.symbol]
+    if isinstance(observation, Draws):
+        return points & {
+            from_flint(v) for i, v in enumerate(observation.values) if i not in observation.censored
+        }
+    return points & {getattr(observation, "value", None)}
 
 
 def _row_groups(

@@ -181,13 +181,16 @@ def _stand_in(state: State, expr: Any) -> tuple[Unknown, list[Factor]]:
     variables = state.unknowns_in(expr.free_symbols)
     if expr.is_Matrix:
         if len(set(expr)) < len(expr) or any(
-            entry not in state.unknowns or state.unknowns[entry].symbol != entry for entry in expr
+            entry not in state.unknowns or entry in state.domains or state.unknowns[entry].symbol != entry
+            for entry in expr
         ):
             raise IntractableError(
                 f"cannot name the joint distribution of {pretty(expr)}; ask about its entries"
             )
         return Unknown(expr, all(variable.discrete for variable in variables)), []
-    if all(variable.discrete for variable in variables):
+    if expr.func in (sp.floor, sp.ceiling) or all(
+        variable.unknown.whole or variable.symbol in state.domains for variable in variables
+    ):
         if not expr.is_integer:
             raise IntractableError(
                 f"{pretty(expr)} takes infinitely many values that are not whole; ask for a probability or a mean"

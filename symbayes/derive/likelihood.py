@@ -31,7 +31,27 @@ def of_one(law: Any, x: Any, value: Any) -> list[Term]:
         return [Term(sp.Mul.make_args(law.table[value]))] if value in law.table else []
     if law.discrete and any(number.is_integer is False for number in entries(x, value).values()):
         return []
+    if not law.discrete and points_of(law):
+        return _joined(_beside_points(substitute(law.terms(x), {x: value})))
     return substitute(_joined(law.terms(x)), entries(x, value))
+
+
+def points_of(law: Any) -> set[Any]:
+    """The values in a table, or those of the tables within a mixture."""
+    return {value for table in law.atoms(Finite) for value in table.table}
+
+
+def _beside_points(terms: list[Term]) -> list[Term]:
+    """At a single point with weight, that weight; anywhere else, the density."""
+    atoms = [next((factor for factor in term.factors if isinstance(factor, Atom)), None) for term in terms]
+    if any(atom is not None and atom.free_symbols for atom in atoms):
+        raise IntractableError("cannot tell whether a draw falls on one of the mixture's single points")
+    wanted = Atom(0) if Atom(0) in atoms else None
+    return [
+        Term(tuple(factor for factor in term.factors if factor is not atom), term.region)
+        for term, atom in zip(terms, atoms, strict=True)
+        if atom == wanted
+    ]
 
 
 def of_counts(law: Any, x: Any, counts: Mapping[Any, Any]) -> list[Term]:
@@ -61,8 +81,6 @@ def of_censored(law: Any, x: Any, event: Any, count: int) -> list[Term]:
 
 def _joined(terms: list[Term]) -> list[Term]:
     """Terms on one region as one term, so that n draws from a mixture make n factors and not 2ⁿ terms."""
-    if any(isinstance(factor, Atom) for term in terms for factor in term.factors):
-        raise IntractableError("a variable with both single points and a density cannot be observed")
     by_region: dict[Any, list[Term]] = {}
     for term in terms:
         by_region.setdefault(frozenset(term.region), []).append(term)
@@ -89,7 +107,8 @@ def of_sample(law: Any, x: Any, sample: Sample) -> list[Term]:
     """For independent draws, in order."""
     if sample.size == 0:
         return [Term()]
-    terms = None if isinstance(law, Finite) else _joined(law.terms(x))
+    has_points = isinstance(law, Finite) or (not law.discrete and points_of(law))
+    terms = None if has_points else _joined(law.terms(x))
     if isinstance(sample, Rows):
         if (
             law.discrete

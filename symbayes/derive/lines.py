@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
+from symbayes.algebra.special import InversePhi, Phi
 from symbayes.core.errors import Place, located, suggest
 from symbayes.derive.statements import Branch, name_of, parents_first, vector
 from symbayes.distributions.finite import Finite
@@ -44,6 +45,7 @@ class ModelReader(LawReader):
         self.declared: set[str] = set()
         self.definitions: dict[str, Any] = {}
         self.forms["dot"] = self._dot
+        self.functions = self.functions | {"Phi": (Phi, 1, 1), "InversePhi": (InversePhi, 1, 1)}
 
     def _dot(self, group: Group) -> Any:
         """A new name opposite a vector is a vector of that length, such as a row of covariates."""
@@ -111,7 +113,10 @@ class ModelReader(LawReader):
         self.declared = set(by_name)
         parents = {
             key: [
-                used for _, line in own for used in _used_names(line.node) if used in by_name and used != key
+                used
+                for _, line in own
+                for used in _used_names(line.node)
+                if used in by_name and key not in (used, f"{used}^2")
             ]
             for key, own in by_name.items()
         }
@@ -136,6 +141,9 @@ class ModelReader(LawReader):
 
     def _variable(self, name: Name, lines: list[ModelLine]) -> tuple[Any, list[Branch]]:
         symbol = self.subject = self.symbols[name_key(name.text)] = sp.Symbol(name.text, real=True)
+        root = name.text.removesuffix("^2")
+        own_root = {name_key(root): sp.sqrt(symbol)} if root != name.text else {}  # for density(1/sigma^2, …)
+        self.symbols |= own_root
         branches = []
         for _, node, place in lines:
             with located(place):
@@ -147,6 +155,8 @@ class ModelReader(LawReader):
                 branches.append(
                     Branch(self.law(node.law), when, event, replace(place, text=node.span.source))
                 )
+        for key in own_root:
+            del self.symbols[key]
         if isinstance(branches[0].law, Multivariate):
             symbol = branches[0].law.unknown(name.text)
         self.declare(symbol, branches)

@@ -17,7 +17,7 @@ from symbayes.derive.posterior import Posterior
 from symbayes.derive.priors import worked_out
 from symbayes.derive.state import State
 from symbayes.derive.statements import Branch, Cases, name_of, owner, parents_first
-from symbayes.derive.validation import before_data, check_branches, check_parameters
+from symbayes.derive.validation import check_branches, check_parameters
 from symbayes.derive.variables import Variable, typed
 from symbayes.distributions import conventions as styles
 from symbayes.distributions.base import Distribution
@@ -90,7 +90,7 @@ class Model:
             state = State(variables, retyped)
             _check_draws(state)
             state = worked_out(state.changed(given=_written(state)))
-            prior = before_data(state)
+            prior = state.unconditioned()
             for variable in state.variables.values():
                 check_branches(prior, variable)
                 check_parameters(state, variable)

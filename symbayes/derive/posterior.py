@@ -13,7 +13,8 @@ from symbayes.core.errors import IntractableError, SymbayesError, suggest
 from symbayes.core.labels import Label
 from symbayes.core.numbers import exact
 from symbayes.derive import families, laws, queries, rules, updating
-from symbayes.derive.data import Draws, Value
+from symbayes.derive.conditions import conditioned
+from symbayes.derive.data import Draws
 from symbayes.derive.decisions import STANDARD_LOSSES, Loss
 from symbayes.derive.draws import with_draws
 from symbayes.derive.samples import Missing, Statistic, Summarised
@@ -21,10 +22,8 @@ from symbayes.derive.source import Source
 from symbayes.derive.state import State
 from symbayes.derive.statements import name_of, owner
 from symbayes.derive.titles import provisos
-from symbayes.derive.validation import before_data
 from symbayes.distributions import conventions
-from symbayes.distributions.finite import Finite, as_value
-from symbayes.notation.display import equation
+from symbayes.distributions.finite import as_value
 from symbayes.notation.parser import parse
 from symbayes.working.derivation import Derivation
 
@@ -69,7 +68,7 @@ class Posterior:
 
     def prior(self) -> "Posterior":
         """The same model before the data. Constants and covariates keep their values."""
-        self._prior = self._prior or self._with(before_data(self.state))
+        self._prior = self._prior or self._with(self.state.before_data())
         return self._prior
 
     def after(self, count: int) -> "Posterior":
@@ -85,7 +84,7 @@ class Posterior:
         for condition in conditions:
             for part in condition.args if isinstance(condition, sp.And) else [condition]:
                 with self._context():
-                    state = _conditioned(*self._bound(state, part, substitute=False))
+                    state = conditioned(*self._bound(state, part, substitute=False))
         return self._with(state)
 
     def distribution(self, quantity: Any, sequentially: bool = False) -> Derivation:
@@ -144,9 +143,7 @@ class Posterior:
         return self._answer(queries.evidence)
 
     def bayes_factor(self, first: Any, second: Any) -> Derivation:
-        return self._answer(
-            lambda state, *events: queries.bayes_factor(state, self.prior().state, *events), first, second
-        )
+        return self._answer(queries.bayes_factor, first, second)
 
     def estimate(self, theta: Any, loss: Any = "squared", action: Any = None) -> Derivation:
         """`loss` is `"squared"`, `"absolute"`, `"zero_one"`, or a formula in `action` and the unknowns."""
@@ -318,36 +315,3 @@ class Posterior:
                 {s: own[s.name] for s in result.free_symbols if s.name in own and own[s.name] != s}
             )
         return found.with_result(result)
-
-
-def _conditioned(state: State, condition: Any) -> State:
-    """One value of one variable is like data, which works for a continuous one too. Any other event is a factor."""
-    if isinstance(condition, sp.Expr):
-        if condition not in {variable.symbol for variable in state.unknowns.values()}:
-            raise SymbayesError(
-                f"a condition is an event, or a variable that is not observed, not {condition}"
-            )
-        variables = {name: v for name, v in state.variables.items() if v.symbol != condition}
-        variable = state.variables[name_of(condition)]
-        if not state.unknowns_in(variable.inputs):
-            return state.changed(variables=variables, given=(*state.given, variable.shown))
-        return state.changed(
-            data={**state.data, condition: Value(condition)}, given=(*state.given, variable.shown)
-        )
-    if (
-        isinstance(condition, sp.Eq)
-        and condition.lhs.is_Symbol
-        and condition.lhs not in state.data
-        and state.unknowns.keys().isdisjoint(condition.rhs.free_symbols)
-    ):
-        x, value = condition.lhs, condition.rhs.xreplace(state.known)
-        variable = state.variables.get(owner(x))
-        is_atom = (
-            variable is not None and not variable.discrete and any(law.has(Finite) for law in variable.laws)
-        )
-        if variable is None or (variable.symbol == x and not is_atom):
-            return state.changed(
-                data={**state.data, x: Value(value)}, given=(*state.given, equation(x, value))
-            )
-    event = condition.xreplace(state.known)
-    return state.changed(events=(*state.events, event), given=(*state.given, condition))

@@ -7,6 +7,7 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.signs import recording
+from symbayes.algebra.special import sqrt
 from symbayes.core.errors import SymbayesError, nearest, suggest
 from symbayes.core.numbers import exact
 from symbayes.derive.classes.asking import class_questions
@@ -156,11 +157,7 @@ class QuestionReader(ModelReader):
 
     def _deviation(self, group: Group) -> Any:
         spread = self._nested("Var", group)
-        return (
-            sp.ImmutableMatrix(spread.diagonal().T).applyfunc(sp.sqrt)
-            if spread.is_Matrix
-            else sp.sqrt(spread)
-        )
+        return sp.ImmutableMatrix(spread.diagonal().T).applyfunc(sqrt) if spread.is_Matrix else sqrt(spread)
 
     def _given(self, group: Group) -> Posterior:
         nodes = [

@@ -13,7 +13,7 @@ from symbayes.algebra import columns
 from symbayes.algebra.columns import Column
 from symbayes.algebra.terms import Term, indicator
 from symbayes.core import limits
-from symbayes.derive.data import Draws, Observation, Value
+from symbayes.derive.data import Draws, Observation, Supposed, Value
 from symbayes.derive.statements import Branch, name_of, owner
 from symbayes.derive.variables import Variable
 from symbayes.distributions.density import Density
@@ -27,13 +27,15 @@ Assignment = Mapping[Any, Any]
 class State:
     """`data` is keyed by symbol, for constants and variables alike. `events` are further conditions.
 
-    `given` is how all of that is written after a bar.
+    `given` is how all of that is written after a bar, and `supposed` is the part of it that is not data.
     """
 
     variables: Mapping[str, Variable]
     data: Mapping[Any, Observation] = field(default_factory=dict)
     events: tuple[Any, ...] = ()
     given: tuple[Any, ...] = ()
+    supposed: tuple[Any, ...] = ()
+    unlisted: frozenset[Any] = frozenset()  # symbols to be summed by formula, although they could have tables
     base: "State | None" = None  # this state without its last variable, if that is a new draw
     cache: dict[Any, Any] = field(default_factory=dict, init=False)
 
@@ -76,6 +78,16 @@ class State:
     def changed(self, **changes: Any) -> "State":
         return replace(self, base=None, **changes)
 
+    def unconditioned(self) -> "State":
+        """With only the constants and the covariates."""
+        drawn = {variable.symbol for variable in self.observed}
+        return State(self.variables, {s: value for s, value in self.data.items() if s not in drawn})
+
+    def before_data(self) -> "State":
+        """Likewise, but still under what a question supposes."""
+        supposed = {s: value for s, value in self.data.items() if isinstance(value, Supposed)}
+        return self.changed(data={**self.unconditioned().data, **supposed}, given=self.supposed)
+
     def simplest_for(self, symbols: set[Any]) -> "State":
         """The state without the new draws that `symbols` do not involve, so that earlier work is shared."""
         draw = list(self.variables.values())[-1] if self.base else None
@@ -113,6 +125,7 @@ class State:
             if (
                 variable.discrete
                 and variable.symbol not in self.data
+                and variable.symbol not in self.unlisted
                 and (values := self._domain(variable, found))
             ):
                 found[variable.symbol] = values

@@ -27,14 +27,6 @@ from symbayes.distributions.multivariate import Multivariate
 from symbayes.notation.unicode import pretty
 
 
-def before_data(state: State) -> State:
-    """The state with only its constants and covariates."""
-    variables = {variable.symbol for variable in state.variables.values()}
-    return State(
-        state.variables, {symbol: value for symbol, value in state.data.items() if symbol not in variables}
-    )
-
-
 def facts_about(state: State, variable: Variable, when: Assignment) -> Region:
     """Where the unknowns that `variable` depends on may lie, in the branches that agree with `when`."""
     facts: list[Inequality] = []
@@ -182,7 +174,7 @@ def _is_possible(state: State, when: Assignment) -> bool:
         return True
     equations: list[Any] = [sp.Eq(symbol, value, evaluate=False) for symbol, value in when.items()]
     event = sp.And(*equations)
-    prior = before_data(state)
+    prior = state.unconditioned()
     try:
         factors = [*joint.all_factors(prior, when), of_event(prior, event)]
         return 0 not in joint.reduce(prior, factors).constants

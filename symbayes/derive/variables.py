@@ -51,7 +51,8 @@ class Variable:
 
     @property
     def unknown(self) -> Unknown:
-        return Unknown(self.symbol, self.discrete)
+        """A table of values that need not be whole is a sum of point masses, unless it can be listed."""
+        return Unknown(self.symbol, self.discrete and bool(self.symbol.is_Matrix or self.symbol.is_integer))
 
     @cached_property
     def inputs(self) -> set[Any]:
@@ -164,12 +165,7 @@ def _of_a_draw(branches: list[Branch]) -> dict[str, bool]:
     if any(isinstance(law, Finite) and law.has_labels for law in laws):
         return {}
     discrete = all(law.discrete for law in laws)
-    whole = discrete and all(
-        value.is_integer or value.free_symbols
-        for law in laws
-        if isinstance(law, Finite)
-        for value in law.table
-    )
+    whole = discrete and all(v.is_integer for law in laws if isinstance(law, Finite) for v in law.table)
     lows = [low for law in laws for low in (law.table if isinstance(law, Finite) else law.support()[:1])]
     flags = {"integer": True} if whole else {"real": True}
     if all(low.is_extended_nonnegative or (low.free_symbols and holds(at_least(low, 0))) for low in lows):

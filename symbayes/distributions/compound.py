@@ -35,6 +35,9 @@ class _Compound(Univariate):
             raise SymbayesError(f"{self.title()} needs distributions of one number")
         if len({part.discrete for part in self.parts if not isinstance(part, Finite)}) > 1:
             raise SymbayesError("a mixture cannot have both counts and densities for its components")
+        values = [value for part in self.parts if isinstance(part, Finite) for value in part.table]
+        if self.discrete and any(value.is_integer is False for value in values):
+            raise SymbayesError("a mixture cannot have both counts and fractions for its components")
         super().check_form()
 
     def slots(self) -> Iterator[tuple[str, Any, Domain]]:

@@ -8,11 +8,11 @@ import sympy as sp
 
 from symbayes.algebra.balls import enclose, is_costly, tightening
 from symbayes.algebra.factoring import factored
-from symbayes.algebra.polynomials import depends
+from symbayes.algebra.polynomials import coefficients, depends
 from symbayes.algebra.ranges import ranges
 from symbayes.algebra.roots import solutions
 from symbayes.algebra.shapes import Shape
-from symbayes.algebra.signs import assuming, decide, require, sign, varies
+from symbayes.algebra.signs import assuming, decide, positive, require, sign, varies
 from symbayes.algebra.special import Atom, GammaP, GammaQ, Guarded
 from symbayes.algebra.terms import Region, Term, smooth, substitute
 from symbayes.algebra.tidy import neat, written_out
@@ -92,14 +92,17 @@ def atom_in(term: Term, x: Any) -> Any | None:
 
 def _at_atom(term: Term, atom: Any, x: Any, whole: bool) -> list[Term]:
     """∫ δ(g(x)) f(x) dx is the sum of f/|g′| over the zeros of g."""
-    gap = atom.args[0]
-    with assuming(term.region):
+    gap, region = atom.args[0], term.region
+    match coefficients(gap, x, most=2):
+        case [c, b, a] if varies(square := sp.expand_mul(b**2 - 4 * a * c)):
+            region += (positive(square),)  # elsewhere it has no zero
+    with assuming(region):
         points = None if whole else solutions(gap, x)
         slope: Any = sp.together(gap.diff(x))
         size = side * slope if (side := sign(slope)) else sp.Abs(slope)
     if points is None:
         raise IntractableError(f"cannot solve {pretty(gap)} = 0 for {pretty(x)}")
-    rest = Term((*(factor for factor in term.factors if factor is not atom), 1 / size), term.region)
+    rest = Term((*(factor for factor in term.factors if factor is not atom), 1 / size), region)
     return [found for point in points for found in substitute([rest], {x: point})]
 
 

@@ -22,14 +22,15 @@ from symbayes.algebra.polynomials import (
 )
 from symbayes.algebra.quadrature import Quadrature
 from symbayes.algebra.shapes import Shape
-from symbayes.algebra.signs import assuming, holds, positive, sign
-from symbayes.algebra.special import Phi
+from symbayes.algebra.signs import assuming, holds, positive, sign, varies
+from symbayes.algebra.special import GammaP, GammaQ, Phi, sqrt
 from symbayes.algebra.tidy import written_out
 from symbayes.core.errors import DivergenceError, IntractableError, LimitError
-from symbayes.core.limits import check_time
+from symbayes.core.limits import DEGREE, check_time
 from symbayes.distributions.kernels import Match, match
 
 _MOST_SUMMANDS = 400
+_TANGLED_DEGREE = 60  # of a power of a sum that is worth multiplying out before a further integral
 
 
 class Total(NamedTuple):
@@ -73,7 +74,9 @@ def polynomial_parts(shape: Shape) -> Iterator[tuple[list[Any], Shape]]:
     bases = [base for base in whole_powers if base in shape.powers or coefficients(base, shape.x) is not None]
     kept = ((shape.x, 1 - shape.x), (shape.x,), ())
     for taken in dict.fromkeys(tuple(base for base in bases if base not in own) for own in kept):
-        polynomial = coefficients(sp.Mul(*(base ** whole_powers[base] for base in taken)), shape.x)
+        product = sp.Mul(*(base ** whole_powers[base] for base in taken))
+        is_tangled = any(varies(symbol) for symbol in product.free_symbols - {shape.x})
+        polynomial = coefficients(product, shape.x, most=_TANGLED_DEGREE if is_tangled else DEGREE)
         if polynomial is not None:
             yield polynomial, shape.without(*taken)
 
@@ -171,6 +174,9 @@ def _substitutions(shape: Shape) -> Iterator[tuple[Any, Any, int, Any]]:
 def summands(shape: Shape) -> list[Shape] | None:
     """The shapes that add up to this one, if it has a sum for a factor."""
     for factor, power in shape.others.items():
+        tails = factor.atoms(GammaP, GammaQ)
+        if any(x.is_Add and a.is_Integer and a > _TANGLED_DEGREE for a, x in (tail.args for tail in tails)):
+            return None
         if power.is_Integer and power > 0:
             try:
                 parts = separate(written_out(factor) ** power, [shape.x])
@@ -216,9 +222,9 @@ def _with_normal_cdf(shape: Shape) -> Total | None:
     if not kernel.fits(features=[x, x**2]) or sign(precision := -2 * kernel.coefficient(x**2)) != 1:
         return None
     pull = sp.Dummy(real=True)
-    spread = sp.sqrt(1 + line[1] ** 2 / precision)
+    spread = sqrt(1 + line[1] ** 2 / precision)
     total = (
-        sp.sqrt(2 * sp.pi / precision)
+        sqrt(2 * sp.pi / precision)
         * sp.exp(pull**2 / (2 * precision))
         * Phi((line[0] + line[1] * pull / precision) / spread)
     )

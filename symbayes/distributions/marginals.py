@@ -49,7 +49,8 @@ def integrate_out(
     terms: list[Term], unknowns: Sequence[Unknown], log: Log, nested: bool = False
 ) -> list[Term]:
     """The terms without `unknowns`. Only the last to go can be numerical, so the most awkward are tried there."""
-    terms = [pinned for term in terms for pinned in _at_its_points(term)]
+    entries = {symbol for unknown in unknowns if unknown.symbol.is_Matrix for symbol in unknown.symbols}
+    terms = [pinned for term in terms for pinned in _at_its_points(term, entries)]
     ordered = sorted(unknowns, key=lambda unknown: _awkwardness(unknown, terms))
     orders = [ordered, *([u for u in ordered if u != last] + [last] for last in reversed(ordered[:-1]))]
     best, failure = None, None
@@ -75,9 +76,13 @@ def integrate_out(
     return best[0]
 
 
-def _at_its_points(term: Term) -> list[Term]:
-    """A term with each point mass's value put in first, since an integral ignores what happens at one point."""
+def _at_its_points(term: Term, entries: set[Any]) -> list[Term]:
+    """A term with each point mass's value put in first, since an integral ignores what happens at one point.
+
+    The `entries` of vectors wait, because their region has to keep its form.
+    """
     atoms = [f for f in term.factors if isinstance(f, Atom) and f.args[0].as_coeff_Add()[1].is_Symbol]
+    atoms = [atom for atom in atoms if not depends(atom, entries)]
     points = {x: -offset for offset, x in (atom.args[0].as_coeff_Add() for atom in atoms)}
     if not points:
         return [term]

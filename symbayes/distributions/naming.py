@@ -82,6 +82,8 @@ def _with_atoms(terms: list[Term], x: Any) -> Named:
         law, pieces = named = name(spread, x, whole=False)
         weights[law] = named.total
     shares = sp.Tuple(*(finished(weight / sp.Add(*weights.values())) for weight in weights.values()))
+    if not spread:
+        return Named(Finite.unchecked(sp.Tuple(*(point.args[0][0] for point in weights)), shares), pieces)
     return Named(Mixture.unchecked(shares, sp.Tuple(*weights)), pieces)
 
 
@@ -124,7 +126,7 @@ def _merged(terms: Iterable[Term], x: Any, whole: bool) -> list[Shape]:
         if len(group) > 1 or everywhere:
             shape = replace(shape, constant=[value_of([Term(tuple(s.constant), rest) for s, rest in group])])
         merged.append(shape)
-    return merged
+    return [shape for shape in merged if 0 not in shape.constant]  # ruled out by what was just stated
 
 
 def without_common(constants: list[list[Any]]) -> list[Any]:

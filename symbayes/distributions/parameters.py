@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from symbayes.algebra.signs import Inequality, positive
+from symbayes.algebra.special import sqrt
 
 
 class Domain(NamedTuple):
@@ -84,6 +85,6 @@ class Parameter:
 
 
 SPREADS = {
-    **dict.fromkeys(["sd", "sigma", "std"], Alternative(lambda sd: sd**2, sp.sqrt, "sigma")),
+    **dict.fromkeys(["sd", "sigma", "std"], Alternative(lambda sd: sd**2, sqrt, "sigma")),
     **dict.fromkeys(["precision", "tau"], reciprocal("tau")),
 }

@@ -7,7 +7,7 @@ import sympy as sp
 
 from symbayes.algebra.extrema import Slope, edges_of, greatest, highest_points, slopes
 from symbayes.algebra.polynomials import ZERO, linear
-from symbayes.algebra.roots import Root, rising_root
+from symbayes.algebra.roots import Root, least_whole, rising_root
 from symbayes.algebra.signs import assuming, at_least, decide, holds, positive, require, sign
 from symbayes.algebra.special import Bound
 from symbayes.algebra.terms import KINKS, inside
@@ -133,16 +133,7 @@ def _discrete_quantile(law: Any, q: Any) -> Any:
             )
         return verdict
 
-    low = law.support()[0]
-    below, step = sp.S.NegativeOne if low.is_infinite else low - 1, 1
-    while low.is_infinite and reaches(below):
-        below *= 2
-    while not reaches(below + step):
-        below, step = below + step, 2 * step
-    while step > 1:
-        step //= 2
-        below += 0 if reaches(below + step) else step
-    return below + 1
+    return least_whole(reaches, law.support()[0])
 
 
 def highest_density(law: Any, level: Any) -> tuple[Any, Any]:

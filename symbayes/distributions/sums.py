@@ -6,6 +6,7 @@ import sympy as sp
 from flint import fmpq_poly
 
 from symbayes.algebra import columns
+from symbayes.algebra.factoring import factored
 from symbayes.algebra.hypergeometric import hypergeometric
 from symbayes.algebra.polynomials import (
     ONE,
@@ -88,7 +89,7 @@ def _by_moments(shape: Shape) -> Total | None:
 
 def _of_a_polynomial(shape: Shape) -> Total | None:
     """Faulhaber's formula."""
-    polynomial = coefficients(shape.kernel, shape.x, most=100)
+    polynomial = coefficients(tidy(shape.kernel) if shape.gammas else shape.kernel, shape.x, most=100)
     if polynomial is None:
         return None
     if shape.high == sp.oo or shape.low == -sp.oo:
@@ -96,10 +97,8 @@ def _of_a_polynomial(shape: Shape) -> Total | None:
     sums = (
         sp.bernoulli(k + 1, shape.high + 1) - sp.bernoulli(k + 1, shape.low) for k in range(len(polynomial))
     )
-    return Total(
-        (sp.Add(*(c * total / (k + 1) for k, (c, total) in enumerate(zip(polynomial, sums, strict=True)))),),
-        "sum",
-    )
+    total = sp.Add(*(c * total / (k + 1) for k, (c, total) in enumerate(zip(polynomial, sums, strict=True))))
+    return Total((factored(total),), "sum")
 
 
 def _by_zeta(shape: Shape) -> Total | None:

@@ -10,6 +10,7 @@ from sympy.functions.combinatorial.numbers import stirling
 from symbayes.algebra.balls import numeric_sign
 from symbayes.algebra.shapes import Shape
 from symbayes.algebra.signs import assuming, at_least, decide, holds, positive, require, varies
+from symbayes.algebra.special import sqrt
 from symbayes.algebra.terms import Region, Term, between, multiply, substitute
 from symbayes.algebra.tidy import tidy
 from symbayes.core.errors import DivergenceError, SymbayesError
@@ -216,7 +217,7 @@ class Univariate(Distribution):
         )
 
     def std(self) -> Any:
-        return sp.sqrt(self.var())
+        return sqrt(self.var())
 
     def moment(self, order: int) -> Any:
         """The mean of X to a power."""

@@ -11,8 +11,8 @@ import sympy as sp
 from flint import fmpz
 
 from symbayes.core import limits
-from symbayes.core.errors import SymbayesError
-from symbayes.core.numbers import raised, sqrt
+from symbayes.core.errors import LimitError, SymbayesError
+from symbayes.core.numbers import is_too_long_for_a_root
 
 _most_digits: ContextVar[int] = ContextVar("most_digits", default=limits.DIGITS)
 
@@ -43,7 +43,9 @@ def power(base: Any, exponent: Any) -> Any:
         height = sum(math.log10(max(abs(part.p), part.q)) for part in parts if part.is_Rational)
         height += math.log10(base.rows) if base.is_Matrix else 0
         check_digits(height * min(abs(exponent.p) // exponent.q, 10**18))
-    return raised(base, exponent)
+        if not base.is_Matrix and is_too_long_for_a_root(base.as_coeff_Mul(rational=True)[0], exponent.q):
+            raise LimitError(f"this needs the root of a number of more than {limits.ROOT_DIGITS:,} digits")
+    return base**exponent
 
 
 def check_factorial(n: Any) -> None:
@@ -109,7 +111,7 @@ SCALAR_FUNCTIONS: dict[str, tuple[Callable[..., Any], int, float]] = {
         name: (getattr(sp, name), 1, 1)
         for name in ["exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "erfc"]
     },
-    "sqrt": (sqrt, 1, 1),
+    "sqrt": (lambda x: power(x, sp.S.Half), 1, 1),
     **dict.fromkeys(["log", "ln"], (logarithm, 1, 2)),
     **dict.fromkeys(["abs", "Abs"], (sp.Abs, 1, 1)),
     **dict.fromkeys(["min", "Min"], (sp.Min, 2, math.inf)),

@@ -18,7 +18,6 @@ from symbayes.core.limits import time_limit
 from symbayes.derive.draws import NextDraw
 from symbayes.derive.source import Source
 from symbayes.derive.state import State
-from symbayes.derive.validation import before_data
 from symbayes.derive.variables import Variable
 from symbayes.distributions import conventions, families
 from symbayes.distributions.base import Distribution
@@ -193,7 +192,7 @@ class _ModelSlips(_Slips):
 
     def _product(self, scale: Any, divided: bool) -> Any:
         evidence = self.posterior.evidence().result * scale
-        prior = self.source.again(before_data(self.state)) if divided else None
+        prior = self.source.again(self.state.unconditioned()) if divided else None
         if self.is_probability:
             return self.right * evidence / (1 if prior is None else prior)
         if table := masses(self.right):
@@ -208,7 +207,7 @@ class _ModelSlips(_Slips):
         return self.products(divided=False)
 
     def data_ignored(self) -> Attempts:
-        return self.again([before_data(self.state)])
+        return self.again([self.state.unconditioned()])
 
     def prior_ignored(self) -> Attempts:
         return self.again(variations.with_flat_priors(self.state))
@@ -236,7 +235,7 @@ class _ModelSlips(_Slips):
                 yield partial(self._plugged, estimate)
 
     def _plugged(self, estimate: Callable[[Any], Any]) -> Any:
-        known = before_data(self.state)
+        known = self.state.unconditioned()
         for variable in variations.hidden(self.state):
             known = variations.knowing(known, variable, estimate(variable.symbol).result)
         return self.source.again(known)

@@ -10,7 +10,6 @@ from symbayes.algebra.columns import as_sympy
 from symbayes.derive.data import Counts, Draws, Summary, Value
 from symbayes.derive.state import State
 from symbayes.derive.statements import Branch
-from symbayes.derive.validation import before_data
 from symbayes.derive.variables import Variable
 from symbayes.distributions import families
 from symbayes.distributions.density import Density, Mass
@@ -35,7 +34,7 @@ def with_law(state: State, variable: Variable, law: Any) -> State:
 
 def believing(state: State, variable: Variable, law: Any) -> State:
     """No data, and `law` in their place as all that is known of `variable`."""
-    return with_law(before_data(state), variable, law)
+    return with_law(state.unconditioned(), variable, law)
 
 
 def with_flat_priors(state: State) -> Iterator[State]:

@@ -1,5 +1,6 @@
 """The probability of the data, and ratios of two such."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -14,29 +15,49 @@ from symbayes.derive.state import State, is_improper
 from symbayes.distributions.elimination import finished
 from symbayes.notation.display import Over, Times, applied
 from symbayes.notation.unicode import pretty
-from symbayes.working.steps import Chain, words
+from symbayes.working.steps import Chain, Step, words
+
+
+def _before(state: State, wanted: str) -> State:
+    """The state before the data. With no data, the values that the question supposes stand for them."""
+    if not state.observed:
+        raise SymbayesError(f"there are no data, so there is no {wanted}")
+    before = state.before_data()
+    return before if len(before.observed) < len(state.observed) else state.unconditioned()
 
 
 @derivation
 def evidence(state: State) -> Answer:
-    if not state.observed:
-        raise SymbayesError("there are no data, so there is no evidence")
-    factors = joint.all_factors(state)
+    """Under further conditions, the probability of the data and the conditions over that of the conditions."""
+    before = _before(state, "evidence")
     for variable in state.informed:
-        if any(map(is_improper, variable.laws)):
+        if variable.symbol not in state.data and any(map(is_improper, variable.laws)):
             raise SymbayesError(
                 f"the prior of {variable.name} is improper, so the evidence is undefined", variable.place
             )
-    reduction = joint.total(state, factors)
-    result = finished(sp.Mul(*reduction.constants))
-    return Answer(("Evidence",), result, partial(integrals.evidence, state, reduction, result))
+    reduction = joint.total(state, joint.all_factors(state))
+    both = sp.Mul(*reduction.constants)
+    if not before.informed:
+        return Answer(
+            ("Evidence",), result := finished(both), partial(integrals.evidence, state, reduction, result)
+        )
+    conditions = sp.Mul(*joint.total(before, joint.all_factors(before)).constants)
+    result = finished(both / conditions)
+
+    def working() -> Iterator[Step]:
+        yield from integrals.evidence(state, reduction, finished(both))
+        data = [part for part in state.given if part not in state.supposed]
+        chain = Chain(applied("p", *data, given=state.supposed))
+        chain.equals(Over(applied("p", *state.given), applied("p", *state.supposed)), "conditioning")
+        yield from chain.equals(Over(finished(both), finished(conditions)), "substitute").concludes(result)
+
+    return Answer(("Evidence",), result, working)
 
 
 @derivation
-def bayes_factor(state: State, before: State, first: Any, second: Any) -> Answer:
+def bayes_factor(state: State, first: Any, second: Any) -> Answer:
     """The posterior odds over the prior odds, which is the ratio of the two evidences."""
-    if not state.observed:
-        raise SymbayesError("there are no data, so there is no Bayes factor")
+    before = _before(state, "Bayes factor")
     priors = [probability(before, event) for event in (first, second)]
     posteriors = [probability(state, event) for event in (first, second)]
     for event, prior in zip((first, second), priors, strict=True):

@@ -1,21 +1,31 @@
 """Means, variances and covariances."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import sympy as sp
 
-from symbayes.algebra.polynomials import ONE, separate
-from symbayes.core.errors import DivergenceError, ImproperError
+from symbayes.algebra.polynomials import ONE, depends, separate
+from symbayes.algebra.signs import recording
+from symbayes.core.errors import DivergenceError, ImproperError, IntractableError
 from symbayes.derive.answers import Answer, derivation, of
 from symbayes.derive.explain import summaries
-from symbayes.derive.factors import of_function
-from symbayes.derive.laws import is_listed
+from symbayes.derive.laws import is_listed, law
 from symbayes.derive.queries.averages import as_unknown, by_ratio, by_table, marginal, only_unknown, shown
 from symbayes.derive.state import State
+from symbayes.derive.variables import Variable
 from symbayes.distributions.elimination import finished
-from symbayes.distributions.families import Binomial, Multinomial, Poisson
+from symbayes.distributions.families import (
+    Binomial,
+    Dirichlet,
+    Multinomial,
+    MultivariateNormal,
+    Normal,
+    Poisson,
+)
 from symbayes.distributions.matrices import Entry
+from symbayes.distributions.univariate import Univariate
 from symbayes.notation.unicode import pretty
 from symbayes.working.derivation import Derivation
 from symbayes.working.steps import Chain, words
@@ -41,31 +51,88 @@ def _expectation(state: State, expr: Any) -> Answer:
             lambda: expr.applyfunc(lambda entry: expectation(state, entry).result),
         )
     if is_listed(state, expr):
-        return by_table(state, subject, expr, of_function(expr))
+        return by_table(state, subject, expr, expr)
     x = only_unknown(state, expr)
     if expr == x and isinstance(x, Entry) and x in (matrix := state.unknowns[x].symbol).flat():
         source = expectation(state, matrix)
         result = source.result[matrix.flat().index(x)]
         return Answer((), result, lambda: Chain(subject).concludes(result), [source])
     if expr == x and (source := marginal(state, x)):
-        result = source.result.mean()
-        return Answer(
-            (), result, partial(summaries.moment, subject, x, source.result, "mean", result), [source]
-        )
-    unknowns = [symbol for symbol in expr.free_symbols if symbol in state.unknowns]
-    parts = separate(expr, unknowns) if x is None and expr.is_polynomial(*unknowns) else {}
-    if len(parts) > 1 and all(feature is ONE or feature.is_Symbol for feature in parts):
-        formula, values, means = by_linearity(state, parts)
-        result = finished(formula.xreplace(values))
-        return Answer(
-            (), result, partial(summaries.combination, subject, formula, values, "linearity", result), means
-        )
+        return _from_its_law(subject, x, source)
     try:
-        return by_ratio(state, subject, expr, of_function(expr))
+        return _term_by_term(state, subject, expr) or _by_integrating(state, subject, expr)
+    except IntractableError:
+        with suppress(IntractableError):
+            return _from_its_law(subject, expr, law(state, expr))
+        raise
+
+
+def _from_its_law(subject: Any, expr: Any, source: Derivation) -> Answer:
+    result = source.result.mean()
+    return Answer(
+        (), result, partial(summaries.moment, subject, expr, source.result, "mean", result), [source]
+    )
+
+
+def _term_by_term(state: State, subject: Any, expr: Any) -> Answer | None:
+    """For a sum whose terms each hold one unknown, and have a mean."""
+    unknowns = [symbol for symbol in expr.free_symbols if symbol in state.unknowns]
+    is_sum = expr.is_Add or (expr.is_Mul and sum(depends(factor, unknowns) for factor in expr.args) == 1)
+    parts = separate(expr, unknowns) if len(unknowns) > 1 and is_sum else {}
+    if len(parts) < 2 or not all(feature is ONE or only_unknown(state, feature) for feature in parts):
+        return None
+    try:
+        formula, values, means = by_linearity(state, parts)
+    except DivergenceError:
+        return None  # a difference may still have one
+    result = finished(formula.xreplace(values))
+    return Answer(
+        (), result, partial(summaries.combination, subject, formula, values, "linearity", result), means
+    )
+
+
+def _by_integrating(state: State, subject: Any, expr: Any) -> Answer:
+    try:
+        answer = by_ratio(state, subject, expr, expr)
+        _require_a_finite_size(state, subject, expr)
     except ImproperError:
         raise
     except DivergenceError as error:
         raise DivergenceError(f"the mean of {pretty(expr)} does not exist: {error.cause}") from None
+    return answer
+
+
+def _require_a_finite_size(state: State, subject: Any, expr: Any) -> None:
+    """One unknown after another, opposite signs can cancel an infinite total. So |expr| needs a mean too."""
+    involved = state.ancestry([*state.informed, *state.unknowns_in(expr.free_symbols)])
+    unknowns = [variable for variable in involved if variable.symbol not in state.data]
+    if expr.is_nonnegative or sum(len(variable.unknown.symbols) for variable in unknowns) < 2:
+        return
+    if expr.is_polynomial() and all(_has_every_moment(state, variable) for variable in unknowns):
+        return
+    with suppress(DivergenceError, IntractableError), recording(state.unknowns) as conditions:
+        by_ratio(state, subject, expr, expr**2)  # which suffices, and has no kink
+        if not conditions:
+            return
+    try:
+        by_ratio(state, subject, expr, sp.Abs(expr))
+    except IntractableError as error:
+        raise IntractableError(f"cannot tell whether {pretty(expr)} has a mean: {error.cause}") from None
+
+
+def _has_every_moment(state: State, variable: Variable) -> bool:
+    """Whether it is bounded, or normal about a polynomial with a fixed spread."""
+
+    def is_light(own: Any) -> bool:
+        if isinstance(own, Normal | MultivariateNormal):
+            centre, spread = own.args
+            is_tame = all(entry.is_polynomial() for entry in (centre if centre.is_Matrix else [centre]))
+            return is_tame and is_listed(state, spread)
+        return isinstance(own, Dirichlet) or (
+            isinstance(own, Univariate) and all(end.is_number and end.is_finite for end in own.support())
+        )
+
+    return variable.symbol in state.domains or all(map(is_light, variable.laws))
 
 
 def by_linearity(state: State, parts: dict[Any, Any]) -> tuple[Any, dict[Any, Any], list[Derivation]]:

@@ -13,7 +13,6 @@ from symbayes.algebra.terms import Term, indicator, multiply, smooth
 from symbayes.core.errors import IntractableError
 from symbayes.derive.answers import Answer, derivation, of
 from symbayes.derive.explain import summaries
-from symbayes.derive.factors import Case, Factor, of_event
 from symbayes.derive.laws import is_listed, law
 from symbayes.derive.queries.averages import by_ratio, by_table, marginal, only_unknown, shown
 from symbayes.derive.state import State
@@ -28,7 +27,7 @@ def probability(state: State, event: Any) -> Answer:
     subject = of(state, "P", event)
     title = words("Probability that {}", AsTyped(event))
     if is_listed(state, event) and event.free_symbols <= set(state.unknowns):
-        return by_table(state, subject, event, of_event(state, event))._replace(title=title)
+        return by_table(state, subject, event, event)._replace(title=title)
     x, condition = _as_one_quantity(state, event)
     if (
         x is not None
@@ -52,7 +51,7 @@ def probability(state: State, event: Any) -> Answer:
             partial(summaries.probability, subject, x, found, stretches, masses, result),
             [source],
         )
-    return by_ratio(state, subject, event, of_event(state, event))._replace(title=title)
+    return by_ratio(state, subject, event, event)._replace(title=title)
 
 
 def _as_one_quantity(state: State, event: Any) -> tuple[Any | None, Any]:
@@ -103,23 +102,16 @@ def _as_one_quantity(state: State, event: Any) -> tuple[Any | None, Any]:
 
 @derivation
 def density(state: State, expr: Any, at: Any) -> Answer:
-    title, subject = (
-        words("Density of {} at {}", shown(state, expr), AsTyped(at)),
-        of(state, "p", equation(shown(state, expr), at)),
-    )
+    title = words("Density of {} at {}", shown(state, expr), AsTyped(at))
+    subject, event = of(state, "p", equation(shown(state, expr), at)), sp.Eq(expr, at, evaluate=False)
     if is_listed(state, expr):
-        return by_table(state, subject, expr, of_event(state, sp.Eq(expr, at, evaluate=False)))._replace(
-            title=title
-        )
+        return by_table(state, subject, expr, event)._replace(title=title)
     try:
         source = law(state, expr)
     except IntractableError:
         if expr.is_Matrix:
             raise
-        if all(variable.discrete for variable in state.unknowns_in(expr.free_symbols)):
-            return by_ratio(state, subject, expr, of_event(state, sp.Eq(expr, at)))._replace(title=title)
-        return by_ratio(state, subject, expr, Factor([Case({}, [Term((Atom(expr - at),))])]))._replace(
-            title=title
-        )
+        is_discrete = all(variable.discrete for variable in state.unknowns_in(expr.free_symbols))
+        return by_ratio(state, subject, expr, event if is_discrete else Atom(expr - at))._replace(title=title)
     result = source.result.pdf(at)
     return Answer(title, result, partial(summaries.density, subject, source.result, at, result), [source])

@@ -15,7 +15,6 @@ from symbayes.derive.recompute.arrays import evaluate
 from symbayes.derive.recompute.grid import Grid, Resolution
 from symbayes.derive.samples import Missing
 from symbayes.derive.state import State
-from symbayes.derive.validation import before_data
 from symbayes.notation.display import equation
 from symbayes.working.derivation import Derivation
 from symbayes.working.steps import Words, listed
@@ -200,6 +199,8 @@ def _density(brute: _Brute, result: Any, x: Any, at: Any) -> Iterator[Comparison
 
 
 def _evidence(brute: _Brute, result: Any) -> Iterator[Comparison]:
+    if brute.state.supposed:
+        raise IntractableError("it is under a further condition")
     logarithm, error = brute.log_total()
     yield (
         math.exp(min(700, brute.number(sp.log(result.xreplace(brute.constants).evalf(20))) - logarithm)),
@@ -208,8 +209,8 @@ def _evidence(brute: _Brute, result: Any) -> Iterator[Comparison]:
     )
 
 
-def _bayes_factor(brute: _Brute, result: Any, _: State, first: Any, second: Any) -> Iterator[Comparison]:
-    prior = _Brute(before_data(brute.state), brute.constants)
+def _bayes_factor(brute: _Brute, result: Any, first: Any, second: Any) -> Iterator[Comparison]:
+    prior = _Brute(brute.state.before_data(), brute.constants)
     a, b, c, d = brute.mean(first), brute.mean(second), prior.mean(first), prior.mean(second)
     value = a.value / b.value * d.value / c.value
     yield (

@@ -5,8 +5,7 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.polynomials import ONE, ZERO
-from symbayes.algebra.special import Phi
-from symbayes.core.numbers import sqrt
+from symbayes.algebra.special import Phi, sqrt
 from symbayes.distributions.parameters import POSITIVE, Parameter
 from symbayes.distributions.univariate import Univariate
 

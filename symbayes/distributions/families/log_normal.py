@@ -9,6 +9,7 @@ from symbayes.algebra.shapes import Shape
 from symbayes.algebra.special import (
     InversePhi,
     Phi,
+    sqrt,
 )
 from symbayes.distributions.kernels import Match
 from symbayes.distributions.parameters import (
@@ -26,9 +27,7 @@ class LogNormal(Univariate):
     topic = "normal"
 
     def density(self, x: Any) -> Any:
-        return sp.exp(-((sp.log(x) - self.mu) ** 2) / (2 * self.sigma2)) / (
-            x * sp.sqrt(2 * sp.pi * self.sigma2)
-        )
+        return sp.exp(-((sp.log(x) - self.mu) ** 2) / (2 * self.sigma2)) / (x * sqrt(2 * sp.pi * self.sigma2))
 
     def support(self) -> tuple[Any, Any]:
         return ZERO, sp.oo
@@ -39,15 +38,15 @@ class LogNormal(Univariate):
         if log is None or not shape.fits(powers=[x], features=[log**2]):
             return None
         precision, pull = -2 * shape.coefficient(log**2), shape.power(x) + 1
-        integral = sp.sqrt(2 * sp.pi / precision) * sp.exp(pull**2 / (2 * precision))
+        integral = sqrt(2 * sp.pi / precision) * sp.exp(pull**2 / (2 * precision))
         readings = {1 / cls.sigma2.letter: precision, cls.mu.letter / cls.sigma2.letter: pull}
         return Match(cls.unchecked(pull / precision, 1 / precision), integral, readings)
 
     def lower_tail(self, x: Any) -> Any:
-        return Phi((sp.log(x) - self.mu) / sp.sqrt(self.sigma2))
+        return Phi((sp.log(x) - self.mu) / sqrt(self.sigma2))
 
     def upper_tail(self, x: Any) -> Any:
-        return Phi((self.mu - sp.log(x)) / sp.sqrt(self.sigma2))
+        return Phi((self.mu - sp.log(x)) / sqrt(self.sigma2))
 
     def mean_formula(self) -> Any:
         return sp.exp(self.mu + self.sigma2 / 2)
@@ -59,4 +58,4 @@ class LogNormal(Univariate):
         return sp.exp(self.mu - self.sigma2)
 
     def quantile_formula(self, q: Any) -> Any:
-        return sp.exp(self.mu + sp.sqrt(self.sigma2) * InversePhi(q))
+        return sp.exp(self.mu + sqrt(self.sigma2) * InversePhi(q))

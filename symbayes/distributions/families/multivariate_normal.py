@@ -6,6 +6,7 @@ import sympy as sp
 
 from symbayes.algebra.factoring import factored
 from symbayes.algebra.signs import Inequality, positive
+from symbayes.algebra.special import sqrt
 from symbayes.algebra.terms import Region
 from symbayes.distributions.kernels import Match
 from symbayes.distributions.matrices import POSITIVE_DEFINITE, determinant, inverse, quadratic_form
@@ -42,7 +43,7 @@ class MultivariateNormal(Multivariate):
         ]
 
     def density(self, x: Any) -> Any:
-        spread = (2 * sp.pi) ** sp.Rational(-len(x), 2) * sp.sqrt(1 / determinant(self.Sigma))
+        spread = (2 * sp.pi) ** sp.Rational(-len(x), 2) * sqrt(1 / determinant(self.Sigma))
         return spread * sp.exp(-quadratic_form(inverse(self.Sigma), x - self.mu) / 2)
 
     @classmethod
@@ -55,7 +56,7 @@ class MultivariateNormal(Multivariate):
         covariance = inverse(precision)
         mean = _solved(precision, pull)
         height = sp.exp(sp.expand(pull.dot(mean)) / 2)
-        integral = (2 * sp.pi) ** sp.Rational(len(mean), 2) / sp.sqrt(determinant(precision)) * height
+        integral = (2 * sp.pi) ** sp.Rational(len(mean), 2) / sqrt(determinant(precision)) * height
         readings = {1 / cls.Sigma.letter: precision, cls.mu.letter: mean}
         return Match(cls.unchecked(mean, covariance), integral, readings)
 

@@ -6,7 +6,7 @@ import sympy as sp
 
 from symbayes.algebra.polynomials import separate
 from symbayes.algebra.signs import positive, require, sign
-from symbayes.algebra.special import CompleteGamma, power
+from symbayes.algebra.special import CompleteGamma, power, sqrt
 from symbayes.algebra.terms import Region
 from symbayes.algebra.tidy import neat
 from symbayes.core.errors import DivergenceError
@@ -47,7 +47,7 @@ class MultivariateT(Multivariate):
         return Match(law, integral, {cls.nu.letter: nu, cls.mu.letter: mu})
 
     def marginal(self, index: int) -> Any:
-        return StudentT.unchecked(self.nu, self.mu[index], sp.sqrt(self.Sigma[index, index]))
+        return StudentT.unchecked(self.nu, self.mu[index], sqrt(self.Sigma[index, index]))
 
     def cov(self) -> sp.ImmutableMatrix:
         require(positive(self.nu - 2), DivergenceError("the covariance does not exist unless df is above 2"))
@@ -60,8 +60,5 @@ class MultivariateT(Multivariate):
 def _volume(nu: Any, size: int, spread: Any) -> Any:
     """∫ (1 + xᵀA⁻¹x)^(−(ν + d)/2) dx, where `spread` is det A."""
     return (
-        sp.pi ** sp.Rational(size, 2)
-        * sp.sqrt(spread)
-        * CompleteGamma(nu / 2)
-        / CompleteGamma((nu + size) / 2)
+        sp.pi ** sp.Rational(size, 2) * sqrt(spread) * CompleteGamma(nu / 2) / CompleteGamma((nu + size) / 2)
     )

@@ -9,6 +9,7 @@ from symbayes.algebra.special import (
     InversePhi,
     Phi,
     exponential,
+    sqrt,
 )
 from symbayes.core.numbers import exact
 from symbayes.distributions.families.multivariate_normal import MultivariateNormal
@@ -41,7 +42,7 @@ class Normal(Univariate):
 
     def factors(self, x: Any) -> tuple[Any, ...]:
         square = sp.Pow(x - self.mu, 2, evaluate=not x.free_symbols)
-        return 1 / sp.sqrt(2 * sp.pi * self.sigma2), exponential(-square / (2 * self.sigma2))
+        return 1 / sqrt(2 * sp.pi * self.sigma2), exponential(-square / (2 * self.sigma2))
 
     def support(self) -> tuple[Any, Any]:
         return -sp.oo, sp.oo
@@ -52,15 +53,15 @@ class Normal(Univariate):
         if x**2 not in shape.exponent or not shape.fits(features=[x, x**2]):
             return None
         precision, pull = -2 * shape.coefficient(x**2), shape.coefficient(x)
-        integral = sp.sqrt(2 * sp.pi) / sp.sqrt(precision) * exponential(pull**2 / (2 * precision))
+        integral = sqrt(2 * sp.pi) / sqrt(precision) * exponential(pull**2 / (2 * precision))
         readings = {1 / cls.sigma2.letter: precision, cls.mu.letter / cls.sigma2.letter: pull}
         return Match(cls.unchecked(pull / precision, 1 / precision), integral, readings)
 
     def lower_tail(self, x: Any) -> Any:
-        return Phi((x - self.mu) / sp.sqrt(self.sigma2))
+        return Phi((x - self.mu) / sqrt(self.sigma2))
 
     def upper_tail(self, x: Any) -> Any:
-        return Phi((self.mu - x) / sp.sqrt(self.sigma2))
+        return Phi((self.mu - x) / sqrt(self.sigma2))
 
     def mean_formula(self) -> Any:
         return self.mu
@@ -72,4 +73,4 @@ class Normal(Univariate):
         return self.mu
 
     def quantile_formula(self, q: Any) -> Any:
-        return self.mu + sp.sqrt(self.sigma2) * InversePhi(q)
+        return self.mu + sqrt(self.sigma2) * InversePhi(q)

@@ -11,6 +11,7 @@ from symbayes.algebra.special import (
     CompleteBeta,
     StudentPhi,
     power,
+    sqrt,
 )
 from symbayes.algebra.tidy import neat
 from symbayes.distributions.kernels import Match
@@ -32,7 +33,7 @@ class StudentT(Univariate):
     def density(self, x: Any) -> Any:
         nu, mu, sigma = self.args
         return (1 + (x - mu) ** 2 / (nu * sigma**2)) ** (-(nu + 1) / 2) / (
-            sigma * sp.sqrt(nu) * CompleteBeta(nu / 2, ONE / 2)
+            sigma * sqrt(nu) * CompleteBeta(nu / 2, ONE / 2)
         )
 
     def support(self) -> tuple[Any, Any]:
@@ -50,7 +51,7 @@ class StudentT(Univariate):
                 integral = CompleteBeta(nu / 2, ONE / 2) * power(spread, -nu / 2)
                 letters = cls.nu.letter, cls.mu.letter, cls.sigma.letter
                 readings = {letters[0] + 1: nu + 1, letters[1]: -b / 2, letters[0] * letters[2] ** 2: spread}
-                return Match(cls.unchecked(nu, -b / 2, sp.sqrt(spread / nu)), integral, readings)
+                return Match(cls.unchecked(nu, -b / 2, sqrt(spread / nu)), integral, readings)
         return None
 
     def lower_tail(self, x: Any) -> Any:

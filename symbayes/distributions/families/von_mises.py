@@ -5,6 +5,7 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.shapes import Shape
+from symbayes.algebra.special import sqrt
 from symbayes.distributions.kernels import Match
 from symbayes.distributions.parameters import (
     POSITIVE,
@@ -32,7 +33,7 @@ class VonMises(Univariate):
         if not shape.fits(features=waves):
             return None
         c, s = map(shape.coefficient, waves)
-        kappa, (mu, size) = sp.sqrt(c**2 + s**2), cls.in_letters().args
+        kappa, (mu, size) = sqrt(c**2 + s**2), cls.in_letters().args
         integral = 2 * sp.pi * sp.besseli(0, kappa)
         return Match(
             cls.unchecked(sp.atan2(s, c), kappa), integral, {size * sp.cos(mu): c, size * sp.sin(mu): s}

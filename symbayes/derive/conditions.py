@@ -1,0 +1,59 @@
+"""What follows the bar in a question, as a change to the state."""
+
+from typing import Any
+
+import sympy as sp
+
+from symbayes.algebra.special import Atom
+from symbayes.algebra.terms import KINKS
+from symbayes.core.errors import SymbayesError
+from symbayes.core.labels import Label
+from symbayes.derive.data import Supposed
+from symbayes.derive.state import State
+from symbayes.derive.statements import name_of, owner
+from symbayes.distributions.finite import Finite
+from symbayes.notation.display import equation
+
+
+def conditioned(state: State, condition: Any) -> State:
+    """One value of one variable is like data, which works for a continuous one too. Any other event is a factor."""
+    if isinstance(condition, sp.Expr):
+        return _holding_fixed(state, condition)
+    event = condition.xreplace(state.known)
+    if condition.func is sp.Eq:
+        x, value = sorted(condition.args, key=lambda side: side.is_number or isinstance(side, Label))
+        if not state.unknowns_in((value := value.xreplace(state.known)).free_symbols):
+            if x.is_Symbol and x not in state.data and not _is_an_entry(state, x):
+                return _supposing(state, equation(x, value), data={**state.data, x: Supposed(value)})
+            if _has_a_density(state, x):
+                event = Atom(x.xreplace(state.known) - value)
+    return _supposing(state, condition, events=(*state.events, event))
+
+
+def _supposing(state: State, shown: Any, **changes: Any) -> State:
+    return state.changed(given=(*state.given, shown), supposed=(*state.supposed, shown), **changes)
+
+
+def _holding_fixed(state: State, x: Any) -> State:
+    """Results are then formulas in `x`."""
+    if x not in {variable.symbol for variable in state.unknowns.values()}:
+        raise SymbayesError(f"a condition is an event, or a variable that is not observed, not {x}")
+    variable = state.variables[name_of(x)]
+    if state.unknowns_in(variable.inputs):
+        return _supposing(state, variable.shown, data={**state.data, x: Supposed(x)})
+    others = {name: other for name, other in state.variables.items() if other is not variable}
+    return _supposing(state, variable.shown, variables=others)
+
+
+def _is_an_entry(state: State, x: Any) -> bool:
+    return owner(x) in state.variables and state.variables[owner(x)].symbol != x
+
+
+def _has_a_density(state: State, quantity: Any) -> bool:
+    """Whether no single value of `quantity` has weight, so that giving one means a limit of narrow intervals."""
+    variables = state.unknowns_in(quantity.free_symbols)
+    smooth = [v.symbol for v in variables if not v.discrete and not any(law.has(Finite) for law in v.laws)]
+    if quantity.has(*KINKS, sp.floor, sp.ceiling) or not smooth:
+        return False
+    symbols = [s for s in quantity.free_symbols if s in state.unknowns and state.unknowns[s].symbol in smooth]
+    return len(smooth) == len(variables) or any(quantity.diff(s).is_nonzero for s in symbols)
