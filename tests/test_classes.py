@@ -110,6 +110,36 @@ def test_symbolic_parameters():
     assert float(error) == pytest.approx(least_loss([stats.norm(0, 1), stats.norm(1, 2)], [0.5, 0.5]))
 
 
+@pytest.mark.parametrize(
+    ("family", "laws", "values"),
+    [
+        ("Exponential({})", [stats.expon(scale=1 / 4), stats.expon()], {"a": 4, "b": 1}),
+        ("Cauchy({}, 1)", [stats.cauchy(0), stats.cauchy(3)], {"a": 0, "b": 3}),
+        ("Poisson({})", [stats.poisson(2), stats.poisson(7)], {"a": 2, "b": 7}),
+    ],
+)
+def test_one_crossing_with_symbolic_parameters(family, laws, values):
+    error = model(family.format("a"), family.format("b")).ask("bayes_error(c, x)")
+    assert all(by_name(condition, **values) for condition in error.conditions)
+    expected = stats.cauchy.sf(1.5) if "Cauchy" in family else least_loss(laws, [0.5, 0.5])
+    assert float(by_name(error.result, **values)) == pytest.approx(expected)
+
+
+def test_a_symbolic_error_holds_when_two_entries_of_the_means_agree():
+    found = model("Normal([a, b], [[s, r], [r, 1]])", "Normal([0, 0], [[s, r], [r, 1]])").ask(
+        "bayes_error(c)"
+    )
+    assert float(by_name(found.result, a=2, b=0, s=1, r=0)) == pytest.approx(stats.norm.cdf(-1))
+
+
+def test_some_entries_of_a_vector_as_the_features():
+    spread = "[[4, 1, 0], [1, 1, 0], [0, 0, 1]]"
+    found = model(f"Normal([0, 0, 0], {spread})", f"Normal([6, 1, 4], {spread})")
+    assert float(found.ask("bayes_error(c, x[1])").result) == pytest.approx(stats.norm.cdf(-1.5))
+    assert float(found.ask("bayes_error(c, [x[1], x[3]])").result) == pytest.approx(stats.norm.cdf(-2.5))
+    assert found.ask("boundary(c = A, c = B, x[3])").result.points == (2,)
+
+
 def least_loss(laws, priors, losses=None):
     """By brute force, from SciPy's densities."""
     losses = 1 - np.eye(len(laws)) if losses is None else np.array(losses)
@@ -128,6 +158,7 @@ def least_loss(laws, priors, losses=None):
     [
         {"Normal(0, 4)": stats.norm(0, 2), "Normal(3, 4)": stats.norm(3, 2)},
         {"Normal(0, 1)": stats.norm(), "Normal(2, 1)": stats.norm(2), "Normal(5, 4)": stats.norm(5, 2)},
+        {"Normal(5, 73)": stats.norm(5, 73**0.5), "Normal(0, 281/4)": stats.norm(0, 70.25**0.5)},
         {"Exponential(1)": stats.expon(), "Exponential(4)": stats.expon(scale=0.25)},
         {"Laplace(0, 1)": stats.laplace(), "Laplace(1, 2)": stats.laplace(1, 2)},
         {"Normal(0, 1)": stats.norm(), "Uniform(0, 2)": stats.uniform(0, 2)},

@@ -112,6 +112,13 @@ def test_a_frame_is_matched_by_its_column_names():
         model.predict(frame[list("abc")])
 
 
+def test_a_point_is_matched_by_its_names():
+    frame = pd.DataFrame(IRIS, columns=list("abcd"))
+    model = LDA().fit(frame, SPECIES)
+    for point in (frame.iloc[70][::-1], {"d": 1.8, "a": 5.9, "b": 3.2, "c": 4.8}):
+        assert str(sp.N(model.posterior(point).result["versicolor"], 8)) == "0.25322822"
+
+
 def test_floats_are_the_decimals_that_they_print_as():
     draw = np.random.default_rng(0)
     values = draw.normal(size=6000) * 10.0 ** draw.integers(-9, 20, 6000)

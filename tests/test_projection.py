@@ -76,3 +76,10 @@ def test_refusals():
         LDA().fit_transform([[0], [2], [-1], [3]], [0, 0, 1, 1])
     with pytest.raises(SymbayesError, match="constant"):
         PCA().fit([[1, 2]])
+
+
+@pytest.mark.parametrize("share", [0.5, 0.95, 0.999])
+def test_a_share_of_the_variance_chooses_the_number_of_axes(share):
+    X = datasets.load_iris().data
+    found = PCA(share).fit(X).explained_variance_ratio_
+    assert list(map(float, found)) == pytest.approx(decomposition.PCA(share).fit(X).explained_variance_ratio_)

@@ -120,6 +120,12 @@ class Axes:
     def __len__(self) -> int:
         return len(self.eigenvalues)
 
+    @property
+    def total(self) -> Any:
+        """The sum of the eigenvalues."""
+        *_, second, first = self.polynomial.coeffs()
+        return from_flint(-second / first)
+
     def vector(self, k: int, bits: int) -> list[arb]:
         """Balls around the weights of axis k."""
         if k not in self._signs:

@@ -24,7 +24,7 @@ from symbayes.discriminant.labels import Labels
 from symbayes.discriminant.leaving_out import leave_one_out
 from symbayes.discriminant.moments import moments_of, within
 from symbayes.discriminant.projection import Projection
-from symbayes.discriminant.rows import Rows, as_rows
+from symbayes.discriminant.rows import Rows, as_point, as_rows
 from symbayes.discriminant.screen import Screen
 from symbayes.working.derivation import Derivation
 from symbayes.working.steps import Step
@@ -46,7 +46,7 @@ class Estimator:
     def __getattr__(self, name: str) -> Any:
         if name.endswith("_") and not name.endswith("__") and "rows_" not in vars(self):
             raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
-        raise AttributeError(f"{type(self).__name__} has no attribute '{name}'")
+        raise AttributeError(f"{type(self).__name__} has no attribute '{name}'", name=name, obj=self)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
@@ -129,6 +129,11 @@ class Projector(Estimator):
     @property
     def eigenvalues_(self) -> list[Any]:
         return self.projection_.eigenvalues
+
+    @property
+    def explained_variance_ratio_(self) -> list[Any]:
+        """Each eigenvalue's share of the total."""
+        return self.projection_.shares
 
     @property
     def axes_(self) -> sp.ImmutableMatrix:
@@ -235,8 +240,7 @@ class Classifier(Estimator):
 
     def posterior(self, point: Any) -> Derivation:
         """The result maps each class to its exact probability at one point."""
-        depth = np.array(point, dtype=object).ndim
-        rows = self._read([[point]] if depth == 0 else [point] if depth == 1 else point)
+        rows = self._read(as_point(point))
         if len(rows) != 1:
             raise SymbayesError(f"posterior takes one point, not {len(rows)}; predict_proba takes many")
         return self._stated(working.posterior(self.fit_, rows.exact(0)))
@@ -280,7 +284,7 @@ class LDA(Classifier, Projector):
     is_pooled = True
 
     def __init__(
-        self, priors: Any = None, estimator: str = "unbiased", n_components: int | None = None
+        self, priors: Any = None, estimator: str = "unbiased", n_components: float | None = None
     ) -> None:
         self.priors, self.estimator, self.n_components = priors, estimator, n_components
 
@@ -315,7 +319,7 @@ class PCA(Projector):
     """
 
     def __init__(
-        self, n_components: int | None = None, standardise: bool = False, estimator: str = "unbiased"
+        self, n_components: float | None = None, standardise: bool = False, estimator: str = "unbiased"
     ) -> None:
         self.n_components, self.standardise, self.estimator = n_components, standardise, estimator
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 import sympy as sp
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
+from symbayes.algebra.balls import numeric_sign
 from symbayes.algebra.polynomials import from_coefficients
 from symbayes.core.errors import SymbayesError
 from symbayes.core.numbers import from_flint
@@ -16,7 +18,7 @@ from symbayes.discriminant.axes import Algebraic, Axes, T
 from symbayes.discriminant.blocks import ROUNDING, TINY, in_floats
 from symbayes.discriminant.fit import Fit, Method
 from symbayes.discriminant.moments import Moments, column
-from symbayes.discriminant.rows import Rows
+from symbayes.discriminant.rows import Rows, rational
 from symbayes.notation.display import equation
 from symbayes.working.derivation import Derivation
 from symbayes.working.steps import Step, note
@@ -50,9 +52,7 @@ class Projection:
     @property
     def shares(self) -> list[Any]:
         """Each eigenvalue over the sum of them all."""
-        polynomial = self.axes.polynomial
-        total = from_flint(-polynomial[polynomial.degree() - 1] / polynomial.leading_coefficient())
-        return [value / total for value in self.eigenvalues]
+        return [value / self.axes.total for value in self.eigenvalues]
 
     @property
     def weights(self) -> Any:
@@ -122,7 +122,7 @@ def _as_floats(balls: arb_mat) -> tuple[np.ndarray, np.ndarray]:
     return middles, np.abs(middles) + TINY + radii / ROUNDING
 
 
-def fisher(fit: Fit, size: int | None) -> Projection:
+def fisher(fit: Fit, size: float | None) -> Projection:
     spread, overall = fit.spreads[0], fit.overall.only(fit.kept)
     axes = Axes(overall.scatter - spread.scatter, spread.scatter, spread.covariance)
     if not axes:
@@ -141,7 +141,7 @@ def fisher(fit: Fit, size: int | None) -> Projection:
 
 
 def principal(
-    moments: Moments, names: list[str], size: int | None, standardise: bool, method: Method
+    moments: Moments, names: list[str], size: float | None, standardise: bool, method: Method
 ) -> Projection:
     kept = [j for j in range(len(names)) if moments.scatter[j, j]]
     if not kept:
@@ -173,6 +173,10 @@ def principal(
 
 
 def _checked(size: Any, axes: Axes) -> int:
+    """A size between 0 and 1 asks for enough axes to reach that share of the total."""
+    if isinstance(size, float) and 0 < size < 1:
+        needed, sums = from_flint(rational(size)) * axes.total, accumulate(v.exact for v in axes.eigenvalues)
+        return next(k for k, reached in enumerate(sums, 1) if numeric_sign(reached - needed) != -1)
     if size is not None and not (isinstance(size, int | np.integer) and 1 <= size <= len(axes)):
         raise SymbayesError(
             f"the number of axes must be a whole number from 1 to {len(axes)} here, not {size}"

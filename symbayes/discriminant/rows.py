@@ -1,7 +1,7 @@
 """Rows of features, from lists, arrays, data frames and the table reader."""
 
 import numbers
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
@@ -82,15 +82,25 @@ def as_rows(data: Any, keep: bool = True) -> Rows:
     """With `keep` they are a copy, which later changes to `data` do not reach."""
     if isinstance(data, Rows):
         return data
-    headings = list(getattr(data, "columns", [None]))
+    return _rows(_columns(data), list(getattr(data, "columns", [None])), keep)
+
+
+def _rows(columns: Any, headings: Sequence[Any], keep: bool) -> Rows:
     names = headings if all(isinstance(name, str) for name in headings) else None
-    columns = _columns(data)
     if not len(columns) or not len(columns[0]):
         raise SymbayesError("X is empty")
     if isinstance(columns, np.ndarray) and (floats := _as_doubles(columns, keep)) is not None:
         return Rows(floats, names)
     shown = Rows(columns, names).names
     return Rows([_column(column, name) for column, name in zip(columns, shown, strict=True)], names)
+
+
+def as_point(point: Any) -> Any:
+    """As a table of one row, whose names, if it has any, are kept."""
+    if isinstance(point, Mapping) or (hasattr(point, "iloc") and point.ndim == 1):
+        values = dict(point)
+        return _rows(_columns([list(values.values())]), list(values), keep=True)
+    return [[[point]], [point], point][min(np.array(point, dtype=object).ndim, 2)]
 
 
 def _columns(data: Any) -> np.ndarray | list[np.ndarray]:
@@ -101,7 +111,7 @@ def _columns(data: Any) -> np.ndarray | list[np.ndarray]:
         return np.asarray(data).T
     array = np.asarray(data) if hasattr(data, "dtype") else np.array(_listed(data), dtype=object)
     if array.ndim != 2:
-        raise SymbayesError("X must be rows of one length, such as [[1.5, 2], [3, 4]] or [[1.5], [3]]")
+        raise SymbayesError("X must be dense rows of one length, such as [[1.5, 2], [3, 4]] or [[1.5], [3]]")
     if np.ma.is_masked(data):
         raise SymbayesError("X has masked values; fill them in, or leave out their rows")
     return array.T

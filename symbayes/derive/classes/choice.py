@@ -171,7 +171,7 @@ def choice_in(state: State, c: Any, symbols: Sequence[Any], losses: Any) -> Choi
     `losses` is None, a vector with the cost of missing each class, a matrix, or pairs of a choice and its
     loss as a formula in `c`.
     """
-    features = [v for v in state.variables.values() if v.symbol in symbols]
+    features = [v for v in state.variables.values() if {v.symbol, *v.unknown.symbols} & {*symbols}]
     data = {s: value for s, value in state.data.items() if all(s != v.symbol for v in features)}
     if isinstance(data.get(c), Value):
         del data[c]
@@ -188,7 +188,30 @@ def choice_in(state: State, c: Any, symbols: Sequence[Any], losses: Any) -> Choi
         raise SymbayesError(f"{c} has only one possible class")
     laws = [_laws(replace(state, data={**data, c: Value(label)}), features) for label in labels]
     shown = [Feature(v.symbol, v.shown, v.discrete) for v in features]
-    return Choice(c, shown, labels, [priors[k] for k in labels], laws, _loss_matrix(c, labels, losses))
+    choice = Choice(c, shown, labels, [priors[k] for k in labels], laws, _loss_matrix(c, labels, losses))
+    for feature in shown:
+        choice = choice if feature.symbol in symbols else _some_entries(choice, feature, symbols)
+    return choice
+
+
+def _some_entries(choice: Choice, vector: Feature, symbols: Sequence[Any]) -> Choice:
+    """With a vector among the features cut down to those of its entries that are in `symbols`."""
+    kept = [i for i, entry in enumerate(vector.symbol) if entry in symbols]
+    x = vector.symbol[kept[0]] if len(kept) == 1 else vector.symbol.extract(kept, [0])
+
+    def marginal(law: Any) -> Any:
+        if len(kept) == 1:
+            return law.marginal(kept[0])
+        if not isinstance(law, MultivariateNormal):
+            raise IntractableError(f"name one entry of {vector.shown}, or all of it")
+        return MultivariateNormal.unchecked(law.args[0].extract(kept, [0]), law.args[1].extract(kept, kept))
+
+    rest = choice.without([vector])
+    laws = [
+        Independent(own.laws | {x: marginal(whole.laws[vector.symbol])})
+        for own, whole in zip(rest.laws, choice.laws, strict=True)
+    ]
+    return replace(rest, features=[*rest.features, Feature(x, x, vector.is_discrete)], laws=laws)
 
 
 def features_of(state: State, c: Any, named: Sequence[Any]) -> tuple[Any, ...]:
@@ -200,13 +223,23 @@ def features_of(state: State, c: Any, named: Sequence[Any]) -> tuple[Any, ...]:
     below = [v for v in others if any(above.symbol == c for above in unobserved.ancestry([v]))]
     if not below:
         raise SymbayesError(f"no variable depends on {pretty(c)}, so nothing tells its classes apart")
-    for symbol in named:
-        if all(v.symbol != symbol for v in others):
-            raise SymbayesError(f"a feature is a whole variable other than the class, not {pretty(symbol)}")
     if named:
-        return tuple(v.symbol for v in others if v.symbol in named)
+        return _named(others, named)
     used = set().union(*(v.inputs for v in variables))
     return tuple(v.symbol for v in below if v.symbol in state.data or used.isdisjoint(v.unknown.symbols))
+
+
+def _named(variables: list[Variable], named: Sequence[Any]) -> tuple[Any, ...]:
+    """Whole variables, and for vectors of which only some entries are named, those entries."""
+    entries = [entry for item in named for entry in sp.Matrix([item])]
+    found = []
+    for variable in variables:
+        own = [symbol for symbol in variable.unknown.symbols if symbol in entries]
+        found += [variable.symbol] if len(own) == len(variable.unknown.symbols) else own
+        entries = [entry for entry in entries if entry not in own]
+    if entries:
+        raise SymbayesError(f"a feature is a variable other than the class, not {pretty(entries[0])}")
+    return tuple(found)
 
 
 def _laws(state: State, features: list[Variable]) -> Independent:

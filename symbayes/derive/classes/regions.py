@@ -1,18 +1,19 @@
 """Where along one feature each class is the best choice."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 from typing import Any, NamedTuple
 
 import sympy as sp
 
-from symbayes.algebra.balls import enclose, midpoint
+from symbayes.algebra.balls import enclose, midpoint, numeric_sign
 from symbayes.algebra.extrema import greatest
+from symbayes.algebra.polynomials import separate
 from symbayes.algebra.roots import in_order, zeros
-from symbayes.algebra.signs import assuming, at_least, decide, holds, point_between, positive, require
+from symbayes.algebra.signs import assuming, at_least, decide, holds, point_between, positive, require, sign
 from symbayes.algebra.tidy import tidy
-from symbayes.core.errors import SymbayesError
-from symbayes.derive.classes.choice import Choice, log_terms
+from symbayes.core.errors import IntractableError, SymbayesError
+from symbayes.derive.classes.choice import Choice, has_range, log_terms
 from symbayes.derive.classes.rule import gathered
 from symbayes.derive.classes.showing import as_sum
 from symbayes.distributions.elimination import shapes
@@ -30,39 +31,82 @@ class Region(NamedTuple):
 
 def regions(choice: Choice, rivals: Sequence[int]) -> list[Region]:
     """The best of `rivals` on each stretch where the feature can fall. A tie goes to the first."""
-    if choice.gaussians and choice.weights:
-        found = _of_symbolic_variances(choice, *rivals) if len(rivals) == 2 else _of_symbolic_means(choice)
-        if found:
-            return found
+    if found := _in_symbols(choice, rivals):
+        return found
     (x,), whole = choice.symbols, choice.features[0].is_discrete
-    margin, u = HALF if whole else 0, sp.Dummy("x", real=True)
-    with assuming(unknowns=[x]):
-        pieces = [[shape for shape, _ in shapes(own.laws[x].terms(x), x, whole)] for own in choice.laws]
-    ends = in_order(
-        {end for own in pieces for shape in own for end in (shape.low - margin, shape.high + margin)}
-    )
-    found = []
-    for low, high in pairwise(ends):
-        live = [
-            [
-                s
-                for s in own
-                if holds(at_least(low, s.low - margin)) and holds(at_least(s.high + margin, high))
-            ]
-            for own in pieces
-        ]
-        if not any(live[k] for k in (rivals if choice.weights else range(len(live)))):
+    margin, u = HALF if whole else sp.S.Zero, sp.Dummy("x", real=True)
+    found: list[Region] = []
+    for low, high, densities in _stretches(choice, margin):
+        if all(densities[k] == 0 for k in (rivals if choice.weights else range(len(densities)))):
             continue
-        densities = [sp.Add(*(sp.Mul(*s.constant, s.kernel) for s in own)) for own in live]
         gaps = (_gap(choice, densities, a, b).xreplace({x: u}) for a, b in combinations(rivals, 2))
         crossings = {zero for gap in gaps for zero in zeros(gap, u, low, high)}
         for start, end in pairwise(in_order({low, high, *(_around(crossings) if whole else crossings)})):
-            at = {x: sp.floor(point_between(start, end) + HALF) if whole else point_between(start, end)}
-            heights = [tidy(density.xreplace(at)) for density in densities]
+            at = sp.floor(point_between(start, end) + HALF) if whole else _plain_point(start, end)
+            heights = [tidy(density.xreplace({x: at})) for density in densities]
             best = greatest((j, -choice.cost(j, heights)) for j in rivals)[0]
             start = found.pop().low if found and found[-1].best == best else start + margin
             found.append(Region(start, end - margin, best))
     return found
+
+
+def _stretches(choice: Choice, margin: Any) -> Iterator[tuple[Any, Any, list[Any]]]:
+    """The ends of each stretch on which every class's density has one formula, and those formulas."""
+    (x,), whole = choice.symbols, choice.features[0].is_discrete
+    with assuming(unknowns=[x]):
+        pieces = [[shape for shape, _ in shapes(own.laws[x].terms(x), x, whole)] for own in choice.laws]
+    ends = {end for own in pieces for shape in own for end in (shape.low - margin, shape.high + margin)}
+
+    def density(own: list[Any], low: Any, high: Any) -> Any:
+        live = (
+            s for s in own if holds(at_least(low, s.low - margin)) and holds(at_least(s.high + margin, high))
+        )
+        return sp.Add(*(sp.Mul(*shape.constant, shape.kernel) for shape in live))
+
+    for low, high in pairwise(in_order(ends)):
+        yield low, high, [density(own, low, high) for own in pieces]
+
+
+def _plain_point(low: Any, high: Any) -> Any:
+    """A short fraction between the two. At an end's own logarithms, SymPy would work out vast powers."""
+    point = point_between(low, high)
+    if point.is_Rational or not point.is_number:
+        return point
+    near = (sp.floor(midpoint(enclose(point, 64 + bits)) * 2**bits) / 2**bits for bits in range(0, 256, 4))
+    return next((p for p in near if numeric_sign(p - low) == 1 == numeric_sign(high - p)), point)
+
+
+def _in_symbols(choice: Choice, rivals: Sequence[int]) -> list[Region]:
+    """The usual arrangements, under stated conditions, where symbols leave the order of things open."""
+    if not choice.weights:
+        return []
+    if len(rivals) > 2:
+        return _of_symbolic_means(choice) if choice.gaussians else []
+    return (_of_symbolic_variances if choice.gaussians else _of_one_crossing)(choice, *rivals)
+
+
+def _of_one_crossing(choice: Choice, a: int, b: int) -> list[Region]:
+    """Where the gap between two classes has the sign of a linear function. If that is open, a wins first."""
+    (x,), laws = choice.symbols, [choice.laws[k].laws[choice.symbols[0]] for k in (a, b)]
+    if not sp.Tuple(*laws, *choice.priors).free_symbols or not all(map(has_range, laws)):
+        return []
+    (low, high), *others = {law.support() for law in laws}
+    if others:
+        return []
+    top, bottom = sp.fraction(sp.together(_gap(choice, [own.density() for own in choice.laws], a, b)))
+    parts = separate(sp.expand(top), [x])
+    if set(parts) - {sp.S.One} != {x} or not (side := sign(bottom)):
+        return []
+    slope, point = tidy(side * parts[x]), sp.factor(-parts.get(sp.S.One, 0) / parts[x])
+    inside = [at_least(point, low, strict=True), at_least(high, point, strict=True)]
+    if (point.is_number and slope.is_number) or False in map(decide, inside):
+        return []
+    if decide(positive(-slope)) is False:
+        a, b, slope = b, a, -slope
+    for condition in [positive(-slope), *inside]:
+        require(condition, SymbayesError("the classes have one law"))
+    last, first = (sp.floor(point), sp.floor(point) + 1) if choice.features[0].is_discrete else (point, point)
+    return [Region(low, last, a), Region(first, high, b)]
 
 
 def _of_symbolic_means(choice: Choice) -> list[Region]:
@@ -109,5 +153,7 @@ def _gap(choice: Choice, densities: list[Any], a: int, b: int) -> Any:
 
 def _around(crossings: set[Any]) -> set[Any]:
     """Cuts that give the whole number nearest each crossing a stretch of its own."""
+    if not all(crossing.is_number for crossing in crossings):
+        raise IntractableError("with these counts, this needs numbers for the parameters")
     nearest = (sp.floor(midpoint(enclose(crossing, 64)) + HALF) for crossing in crossings)
     return {whole + side for whole in nearest for side in (-HALF, HALF)}

@@ -10,7 +10,6 @@ from symbayes.algebra.balls import numeric_sign
 from symbayes.algebra.decimals import decimal
 from symbayes.algebra.signs import positive, require
 from symbayes.algebra.special import Phi
-from symbayes.algebra.tidy import neat
 from symbayes.core.errors import IntractableError, SymbayesError
 from symbayes.derive.classes import theory
 from symbayes.derive.classes.choice import Choice
@@ -30,16 +29,17 @@ _DELTA, _L = sp.Symbol("Delta"), sp.Symbol("L")
 
 def by_distance(choice: Choice, laws: list[Gaussian], weights: list[Any]) -> Found:
     gap, (first, second) = laws[0].mean - laws[1].mean, weights
-    square, odds = neat(gap.dot(laws[0].precision * gap)), sp.log(first / second)
+    square, odds = sp.factor(gap.dot(laws[0].precision * gap)), sp.log(first / second)
     if square == 0:
         least = sp.Min(first, second) + choice.unavoidable
         return least, lambda chain: iter(chain.concludes(least, "same-law", "the classes have one law"))
     if odds != 0:
         require(positive(square), SymbayesError("the means must differ"))
     (pi_1, mu_1, _), (pi_2, mu_2, _) = map(theory.letters, choice.rule.marks)
-    distance = sp.sqrt(sp.factor(square))
-    misses = [Phi(neat(-distance / 2 - side * odds / distance)) for side in (1, -1)]
-    result = finished(first * misses[0] + second * misses[1] + choice.unavoidable)
+    distance = sp.sqrt(square)
+    misses = [Phi(-distance / 2 - side * odds / distance) for side in (1, -1)]
+    result = first * misses[0] + second * misses[1] + choice.unavoidable
+    result = finished(result) if result.is_number else result
 
     def working(chain: Chain) -> Iterator[Step]:
         yield from choice.rule.numbering([0, 1])
