@@ -3,19 +3,22 @@
 import csv
 import io
 import json
+import os
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
+from subprocess import PIPE
 
 import openpyxl
 import pytest
 from click.testing import CliRunner
 
 import symbayes as sb
-from symbayes.check.grading import running
+from symbayes.check.grading import workers
 from symbayes.cli import main
 
 FOLDER = Path(__file__).parents[1] / "docs/grading"
@@ -82,6 +85,9 @@ def test_a_wrong_evidence_or_probability_carried_forward(tmp_path):
         '2026/01/05 10:00,S1,"Beta(7,3)",0.7,3/13,-- / 1\n',
         "\ufeffQuiz 3\r\n\r\nName;A;B;C\r\nS1;Beta(7,3);0,7;0,231\r\n;;;\r\n",
         "student\ttheta\tE[theta]\tP(next(z) = 5)\nS1\tBeta(7, 3)\t'7/10\t=3/13\n",
+        "Last name,Email address,Question 1,Response 1,Question 2,Response 2,Question 3,Response 3\n"
+        'S,S1,Find the posterior,"Beta(7, 3)",Find its mean,0.7,Predict,3/13\n',
+        'name,id,81234: theta,1.0,81235: E[theta],1.0,81236: (c) Predict,2.0\nS1,7,"Beta(7, 3)",0,0.7,0,3/13,0\n',
     ],
 )
 def test_tables_as_they_are_exported(tmp_path, text):
@@ -155,6 +161,12 @@ def notebook(*cells):
                 ("code", "b = 7/10\nc = r'\\frac{3}{13}'\nraise SystemExit"),
             ),
         ),
+        (
+            "s.tex",
+            "\\begin{enumerate}\n\\item The posterior is $\\mathrm{Beta}(7,3)$.\n\\item $0.7$\n"
+            "\\item From $1/2$ we get $\\boxed{3/13}$\n\\end{enumerate}\n",
+        ),
+        ("s.md", "1. Beta(7, 3)\n2. So the mean is 7/10 (70%).\n3. 3/13\n"),
         ("s.txt", "a = Beta(7, 3)\nb = .7\nc = 3/13\n"),
         ("s/quiz.md", "a. Beta(7, 3)\nb. 0.7\nc. 3/13\n"),
     ],
@@ -165,6 +177,24 @@ def test_a_folder_of_files(tmp_path, name, text):
     saved(tmp_path, "u.pdf", "")
     saved(tmp_path, ".DS_Store", "")
     assert totals(tmp_path) == {"s": 4, "t": 0, "u": 0}
+
+
+def test_a_compiled_file_beside_its_source_is_no_second_submission(tmp_path):
+    saved(tmp_path, "s.tex", "(b) $0.7$")
+    saved(tmp_path, "s.pdf", "")
+    grades = sb.grade(QUIZ, tmp_path)
+    assert ([student.total for student in grades.students], grades.review) == ([1], [])
+
+
+def test_a_table_in_an_answer_is_not_taken_for_labels(tmp_path):
+    problem = sb.Problem.from_toml('model = "h ~ {A: 1, B: 3}"\nask = { a = "h", b = "P(h = A)" }')
+    (student,) = sb.grade(problem, saved(tmp_path, "s.md", "(a)\nA: 0.25\nB: 0.75\n\n(b) 1/4\n")).students
+    assert student.total == 2
+
+
+def test_a_dash_is_a_blank(tmp_path):
+    (student,) = sb.grade(QUIZ, saved(tmp_path, "t.csv", "student,a,b,c\nS1,-,...,\n")).students
+    assert {mark.verdict for mark in student.marks.values()} == {"blank"}
 
 
 def test_two_boxes_for_one_question_are_left_to_a_person(tmp_path):
@@ -207,7 +237,10 @@ def test_what_students_write_stays_text(tmp_path):
 
 
 def test_gradescope(tmp_path):
-    saved(tmp_path, "submission/answers.md", "(a) Beta(7, 3)\n(b) 3/4\n")
+    (tmp_path / "submission").mkdir()
+    assert json.loads(run(tmp_path / "submission", "--format", "gradescope"))["score"] == 0
+    saved(tmp_path, "submission/first.md", "(a) Beta(7, 3)\n")
+    saved(tmp_path, "submission/second.md", "(b) 3/4\n")
     saved(tmp_path, "submission/scan.pdf", "")
     results = json.loads(run(tmp_path / "submission", "--format", "gradescope"))
     assert results["score"] == 1
@@ -217,9 +250,37 @@ def test_gradescope(tmp_path):
 
 
 def test_several_processes_give_the_same_grades(monkeypatch):
-    monkeypatch.setattr(running, "_TRIAL_SECONDS", 0)
-    monkeypatch.setattr(running, "_WORTH_SHARING", 0)
+    monkeypatch.setattr(workers, "_TRIAL_SECONDS", 0)
+    monkeypatch.setattr(workers, "_WORTH_SHARING", 0)
     assert sb.grade(QUIZ, ANSWERS, jobs=2) == sb.grade(QUIZ, ANSWERS)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it signals a process group")
+@pytest.mark.parametrize("ending", ["Ctrl-C", "killed"])
+def test_no_worker_outlives_the_run(tmp_path, ending):
+    rows = "".join(f"S{k},,\\sum_{{j=1}}^{{{500 + k}}} \\ln j,\n" for k in range(5000))
+    table, output = saved(tmp_path, "t.csv", f"student,a,b,c\n{rows}"), tmp_path / "grades.csv"
+    script = """
+import multiprocessing, threading, time
+from symbayes.cli import program
+
+def announce():
+    while len(multiprocessing.active_children()) < 2:
+        time.sleep(0.05)
+    time.sleep(0.5)
+    print("sharing", flush=True)
+
+threading.Thread(target=announce, daemon=True).start()
+program()
+"""
+    command = [sys.executable, "-c", script, "grade", QUIZ, table, "-j", "2", "-o", output]
+    with subprocess.Popen(command, stdout=PIPE, stderr=PIPE, text=True, start_new_session=True) as run:
+        assert run.stdout.readline() == "sharing\n"
+        os.killpg(run.pid, signal.SIGINT) if ending == "Ctrl-C" else run.kill()
+        _, errors = run.communicate(timeout=60)  # the pipes close only once every worker has ended
+    assert run.returncode == (130 if ending == "Ctrl-C" else -signal.SIGKILL)
+    assert "Traceback" not in errors
+    assert not output.exists()
 
 
 def recipes(language):

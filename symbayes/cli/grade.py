@@ -50,7 +50,9 @@ def grade(problem: Path, submissions: Path, output: Output, feedback: Path | Non
     from symbayes.export.grades import FORMATS, document
 
     progress = partial(streams.counting, what="graded")
-    grades = grading.grade(problem, submissions, progress=progress, **options)
+    grades = grading.grade(
+        problem, submissions, one_student=output.form == "gradescope", progress=progress, **options
+    )
     output.spare(problem, submissions, options["overrides"] if output.form != "review" else None)
     if submissions.is_dir():
         output.spare(*(submissions / student.origin for student in grades.students))

@@ -1,7 +1,7 @@
 """Finding each question's answer in a student's document, by its label or its box."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from symbayes.notation.lexer import closing_brace
 
@@ -9,12 +9,14 @@ _WORD = r"(?:(?:question|problem|part|exercise|answer|ans|response|q|問題?)[ _
 _OPENING = r"(?:\\item ?\[|\\(?:(?:sub)*section|paragraph|textbf)\*?\{|\\noindent|\\item\b|[-#>*_ \t]){0,20}"
 _HEADING = r"[ \t]*+(?:#++ ++|\\(?:(?:sub)*section|paragraph)\*?\{|\\item *\[)"
 _CLOSING = r"(?:[\]}*_:.]*(?:(?<![\w)])|(?!\.\d))[ \t]*)"
+_ITEM = re.compile(r"^[ \t]*+(?:\\(?:item|part|question)(?![a-z])(?! ?\[)|(\d{1,3})[.)] )", re.MULTILINE)
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{")
 _STATED = re.compile(
     r"^[-#>*_ \t]{0,20}(?:\\textbf\{)?(?:final )?answer[*_}]*\s*:[*_}]*(.+)$", re.IGNORECASE | re.MULTILINE
 )
 _STRUCTURE = re.compile(
-    r"\\(?:begin|end)\{(?:document|enumerate|itemize|description)\}|\\\\ *+$|^---+$", re.MULTILINE
+    r"\\(?:begin|end)\{(?:document|enumerate|itemize|description|parts|questions|solution|answer)\}|\\\\ *+$|^---+$",
+    re.MULTILINE,
 )
 _NOT_PROSE = re.compile(r"<!--.*?(?:-->|\Z)|^```[^\n`]*\n.*?(?:^```|\Z)", re.DOTALL | re.MULTILINE)
 _LATEX_COMMENT = re.compile(r"(?<!\\)%.*")
@@ -41,22 +43,28 @@ def _spellings(name: str) -> str:
 def answers_in(text: str, names: Sequence[str], is_latex: bool = False) -> dict[str, tuple[str, ...]]:
     """Under a label, the answer is what is boxed, or else what follows `Answer:`, or else everything.
 
-    With no labels, boxes go to the questions in order, if there are as many.
+    With no labels, the items of a list go to the questions in order if there are as many, or else the boxes do.
     """
-    text = (
-        _LATEX_COMMENT.sub("", text).rpartition(r"\begin{document}")[2]
-        if is_latex
-        else _NOT_PROSE.sub("", text)
-    )
+    text = _without_comments(text, is_latex)
     sections: dict[str, list[str]] = {}
-    for name, section in _sections(text, names):
+    for name, section in [*_sections(text, names)] or _in_order(text, names):
         sections.setdefault(name, []).append(_STRUCTURE.sub("", section).strip())
-    if not sections:
-        boxes = list(_boxes(text))
-        return (
-            {name: (box,) for name, box in zip(names, boxes, strict=True)} if len(boxes) == len(names) else {}
-        )
     return {name: _answers_under(parts) for name, parts in sections.items()}
+
+
+def _without_comments(text: str, is_latex: bool) -> str:
+    if is_latex:
+        return _LATEX_COMMENT.sub("", text).rpartition(r"\begin{document}")[2]
+    return _NOT_PROSE.sub("", text)
+
+
+def _in_order(text: str, names: Sequence[str]) -> Iterable[tuple[str, str]]:
+    is_counted = [int(number or 0) for number in _ITEM.findall(text)] in (
+        [0] * len(names),
+        [*range(1, len(names) + 1)],
+    )
+    parts = _ITEM.split(text)[2::2] if is_counted else list(_boxes(text))
+    return zip(names, parts, strict=True) if len(parts) == len(names) else ()
 
 
 def _answers_under(sections: list[str]) -> tuple[str, ...]:
@@ -70,13 +78,16 @@ def _sections(text: str, names: Sequence[str]) -> Iterator[tuple[str, str]]:
     heading = rf"{_HEADING}({own})[}}\]]?[ \t]*(?:$|(?<=[}}\]]))"
     bracketed, worded = rf"{_WORD}?\(({own})\)(?![\^(])", rf"{_WORD}({own})(?!\w|\.\d)\)?"
     marked = rf"{_OPENING}(?:{bracketed}|{worded}|({own})[*_}}]*(?:[):：]|\.(?!\d)))"
-    starts = list(re.finditer(rf"^(?:{heading}|{marked}{_CLOSING})", text, re.IGNORECASE | re.MULTILINE))
-    for start, following in zip(starts, [*starts[1:], None], strict=False):
-        section = text[start.end() : following.start() if following else len(text)]
-        if start[0].lstrip().startswith("#") and section.partition("\n")[2].strip():
-            section = section.partition("\n")[2] if not _BOX.search(section.partition("\n")[0]) else section
-        if name := name_for(next(filter(None, start.groups())), names):
-            yield name, section
+    labels = re.finditer(rf"^(?:{heading}|{marked}{_CLOSING})", text, re.IGNORECASE | re.MULTILINE)
+    starts = [(start, name_for(next(filter(None, start.groups())), names)) for start in labels]
+    # Beside a clear label such as (a), a line like `A: 0.3` is part of an answer.
+    clear = {name for start, name in starts if not start[4]}
+    starts = [(start, name) for start, name in starts if name and not (start[4] and name in clear)]
+    ends = [start.start() for start, _ in starts[1:]] + [len(text)]
+    for (start, name), end in zip(starts, ends, strict=False):
+        title, _, body = (section := text[start.end() : end]).partition("\n")
+        is_titled = start[0].lstrip().startswith("#") and body.strip() and not _BOX.search(title)
+        yield name, body if is_titled else section
 
 
 def _boxes(text: str) -> Iterator[str]:

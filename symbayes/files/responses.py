@@ -15,13 +15,11 @@ from symbayes.files.labelled import name_for
 from symbayes.files.tables import table_text
 
 _TOP = 30  # rows in which the header is looked for
-_STUDENT = (
-    "student",
-    "student name",
-    "name",
-    "full name",
-    "your name",
+_NAMES = ("student", "student name", "name", "full name", "your name")
+_IDS = (
     "student id",
+    "student number",
+    "id number",
     "email",
     "email address",
     "e-mail",
@@ -29,7 +27,9 @@ _STUDENT = (
     "sid",
     "id",
 )
+_STUDENT = [f" {heading}" for heading in _NAMES + _IDS]  # the space keeps each apart from any question's name
 _NOT_AN_ANSWER = re.compile(r"\[(score|feedback)\]$", re.IGNORECASE)
+_NUMBERED = re.compile(r"(response|answer|question|q) ?(\d{1,3})")
 
 Columns = dict[str, list[int]]
 
@@ -57,19 +57,31 @@ def read_responses(
     """(student, origin, answers, fault) for each row."""
     wordings = {_folded(text): name for name, texts in questions.items() for text in texts if text}
 
+    names = list(questions)
+
     def meaning(heading: str) -> str | None:
-        if _folded(heading) in _STUDENT and heading not in questions:
-            return f" {_folded(heading)}"  # the space keeps it apart from any question's name
-        is_answer = not _NOT_AN_ANSWER.search(heading)
-        return (name_for(heading, list(questions)) or wordings.get(_folded(heading))) if is_answer else None
+        if f" {_folded(heading)}" in _STUDENT and heading not in questions:
+            return f" {_folded(heading)}"
+        if _NOT_AN_ANSWER.search(heading):
+            return None
+        wording = re.sub(r"^\d{4,}: ", "", heading)  # Canvas puts its own number in front
+        return name_for(wording, names) or wordings.get(_folded(wording)) or _by_position(heading, names)
 
     def required(columns: Columns) -> list[str]:
-        return [next((f" {name}" for name in _STUDENT if f" {name}" in columns), " student"), *questions]
+        return [next((name for name in _STUDENT if name in columns), _STUDENT[0]), *questions]
 
     for line, cells, fault in _rows(path, meaning, required):
-        student = next((cells[f" {name}"] for name in _STUDENT if cells.get(f" {name}")), "")
+        student = next(filter(None, map(cells.get, _STUDENT)), "")
         answers = {name: (cells[name],) for name in questions if cells[name] and not fault}
         yield student, f"line {line}", answers, fault
+
+
+def _by_position(heading: str, names: list[str]) -> str | None:
+    """`Response 2` is question b, unless the questions have numbers of their own."""
+    numbered = _NUMBERED.fullmatch(_folded(heading))
+    if not numbered or any(map(str.isdigit, "".join(names))):
+        return None
+    return dict(enumerate(names, 1)).get(int(numbered[2]))
 
 
 def read_overrides(path: Path) -> list[Override]:
@@ -103,9 +115,8 @@ def _rows(
 ) -> list[Row]:
     with located(Place(file=str(path))):
         text = table_text(path)
-        tables = [Cells(text, delimiter) for delimiter in "\t;,|" if delimiter.encode() in text] or [
-            Cells(text, ",")
-        ]
+        delimiters = [delimiter for delimiter in "\t;,|" if delimiter.encode() in text] or [","]
+        tables = [Cells(text, delimiter) for delimiter in delimiters]
         headers = [(table, int(row)) for table in tables for row in table.filled_rows()[:_TOP]]
         if not headers:
             raise SymbayesError("the table is empty")
@@ -129,7 +140,12 @@ def _columns(headings: list[str], meaning: Callable[[str], str | None]) -> Colum
     for index, heading in enumerate(headings):
         if len(heading) < 2000 and (name := meaning(heading)):
             columns.setdefault(name, []).append(index)
-    return columns
+
+    def responses(indices: list[int]) -> list[int]:
+        """Moodle gives a question's wording one column, and the response another."""
+        return [index for index in indices if _folded(headings[index]).startswith("response")] or indices
+
+    return {name: responses(indices) for name, indices in columns.items()}
 
 
 def _row(line: int, cells: list[str], columns: Columns, width: int) -> Row:
@@ -138,11 +154,8 @@ def _row(line: int, cells: list[str], columns: Columns, width: int) -> Row:
     fault = (
         f"this row has {len(cells)} cells, but the header has {width}; a cell that holds a comma needs quotes"
     )
-    return Row(
-        line,
-        {name: padded[index] for name, (index, *_) in columns.items()},
-        fault if any(cells[width:]) else "",
-    )
+    own = {name: padded[index] for name, (index, *_) in columns.items()}
+    return Row(line, own, fault if any(cells[width:]) else "")
 
 
 def _folded(heading: str) -> str:

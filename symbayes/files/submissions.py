@@ -16,7 +16,10 @@ from symbayes.files.toml import TomlFile
 TABLES = (".csv", ".tsv", ".xlsx", ".xlsm")
 DOCUMENTS = (".md", ".markdown", ".rmd", ".qmd", ".tex", ".ipynb")
 _FILES = (*DOCUMENTS, ".toml", ".txt")
-_BYTES = 20_000_000  # of one student's file
+_ABOUT = ("student", "name", "id", "email", "date")  # keys that are no questions
+_JUNK = re.compile(
+    r"[.~].*|__MACOSX|Thumbs\.db|desktop\.ini|.*~"
+)  # hidden, or left by an editor or an archiver
 
 Answers = dict[str, tuple[str, ...]]  # by question; a file may hold several for one
 
@@ -51,13 +54,22 @@ def read_submissions(path: Path, questions: Mapping[str, tuple[str, ...]]) -> li
     entries = _visible(path) if path.is_dir() else [path.resolve()]
     if not entries:
         raise SymbayesError(f"the folder {path} holds no submissions")
-    return [_submission(entry, list(questions)) for entry in entries]
+    readable = {entry.stem for entry in entries if entry.suffix.lower() in _FILES}
+    by_products = {
+        entry for entry in entries if entry.stem in readable and entry.suffix.lower() not in _FILES
+    }
+    return [
+        read_submission(entry, list(questions))
+        for entry in entries
+        if entry.is_dir() or entry not in by_products
+    ]
 
 
 def _visible(folder: Path) -> list[Path]:
-    """Without hidden files, or what editors and archivers leave behind."""
-    junk = re.compile(r"[.~].*|__MACOSX|Thumbs\.db|desktop\.ini|.*~")
-    return sorted(entry for entry in folder.iterdir() if not junk.fullmatch(entry.name))
+    try:
+        return sorted(entry for entry in folder.iterdir() if not _JUNK.fullmatch(entry.name))
+    except OSError as error:
+        raise SymbayesError(f"cannot read {folder}: {error.strerror}") from None
 
 
 def _files_under(entry: Path, depth: int = 3) -> list[Path]:
@@ -67,10 +79,13 @@ def _files_under(entry: Path, depth: int = 3) -> list[Path]:
     return [file for inner in _visible(entry) for file in _files_under(inner, depth - 1)] if depth else []
 
 
-def _submission(entry: Path, names: list[str]) -> Submission:
+def read_submission(entry: Path, names: list[str]) -> Submission:
     """One file, or a folder of them."""
     student = entry.name if entry.is_dir() else entry.stem
-    files = [file for file in _files_under(entry) if file.suffix.lower() in _FILES]
+    try:
+        files = [file for file in _files_under(entry) if file.suffix.lower() in _FILES]
+    except SymbayesError as error:
+        return Submission(student, entry.name, fault=error.cause)
     faults = [] if files else [f"it has no file of a kind that can be read ({', '.join(_FILES)})"]
     answers: Answers = {}
     for file in files:
@@ -92,7 +107,7 @@ def _cause(error: Exception) -> str:
 
 
 def _answers_in(file: Path, names: list[str]) -> tuple[Answers, str]:
-    limits.at_most(file.stat().st_size, _BYTES, "the file is larger than {} bytes")
+    limits.at_most(file.stat().st_size, limits.DOCUMENT_BYTES, "the file is larger than {} bytes")
     text, suffix = file.read_text(encoding="utf-8-sig"), file.suffix.lower()
     if suffix == ".toml":
         return _from_toml(text, names)
@@ -111,14 +126,11 @@ def _from_toml(text: str, names: list[str]) -> tuple[Answers, str]:
         return labelled.assigned(text, names), f"it was read line by line, because {error.cause}"
     for key in [key for key in content if key.lower() == "answers" and isinstance(content[key], dict)]:
         content |= content.pop(key)
-    found = {labelled.name_for(key, names): (_spelt(value),) for key, value in content.items()}
+    found = {
+        name: (_spelt(value),) for key, value in content.items() if (name := labelled.name_for(key, names))
+    }
     unknown = [key for key in content if not labelled.name_for(key, names) and key.lower() not in _ABOUT]
-    return {
-        name: own for name, own in found.items() if name
-    }, f"there is no question '{unknown[0]}'" if unknown else ""
-
-
-_ABOUT = ("student", "name", "id", "email", "date")
+    return found, f"there is no question '{unknown[0]}'" if unknown else ""
 
 
 def _spelt(value: Any) -> str:

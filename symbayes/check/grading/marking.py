@@ -12,10 +12,11 @@ from symbayes.check.grading.marks import Mark, Student
 from symbayes.check.keys import key_for
 from symbayes.check.results import Check, Verdict
 from symbayes.files.problem import Problem
-from symbayes.files.submissions import Submission
+from symbayes.files.submissions import Answers, Submission
 
 _ZERO = Decimal(0)
 _SHOWN = 500  # characters of an answer that reports keep
+_BLANK = re.compile(r"[-–—.…_\s]*+")  # a dash is how some form tools export no answer
 _DATE = re.compile(r"\d{4}-\d\d-\d\d( 00:00:00)?|\d{1,2}-[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d|\d\d?/\d\d?/20\d\d")
 
 
@@ -26,6 +27,7 @@ class Rules:
     digits: int | None = None
     exact: bool = False
     carry_forward: Decimal = _ZERO
+    proofread: bool = False
 
 
 class Marker:
@@ -39,13 +41,21 @@ class Marker:
 
     def student(self, submission: Submission) -> Student:
         marks: dict[str, Mark] = {}
+        given: dict[str, tuple[str, ...]] = {}
         for name in self.keys:
-            answers = tuple(filter(str.strip, submission.answers.get(name, ())))
-            marks[name] = self.mark(name, answers, submission.fault)
+            given[name] = tuple(one for one in submission.answers.get(name, ()) if not _BLANK.fullmatch(one))
+            marks[name] = self.mark(name, given[name], submission.fault)
             if self.rules.carry_forward and marks[name].verdict is Verdict.INCORRECT:
-                marks[name] = next(self.carried(name, marks, submission), marks[name])
+                marks[name] = next(self.carried(name, marks, given), marks[name])
         notes = tuple(filter(None, [submission.fault, "" if submission.is_named else "it has no name"]))
-        return Student(submission.student, submission.origin, marks, notes)
+        return Student(submission.student, submission.origin, marks, notes, self.slips(submission))
+
+    def slips(self, submission: Submission) -> tuple[str, ...]:
+        if not self.rules.proofread:
+            return ()
+        from symbayes.check.proofread.feedback import slips_in
+
+        return tuple(slips_in(submission.files))
 
     def mark(self, name: str, answers: tuple[str, ...], fault: str) -> Mark:
         if not answers:
@@ -55,9 +65,7 @@ class Marker:
         if len(answers) == 1 and not _DATE.fullmatch(answers[0]):
             return self.judged(name, answers[0])[0]
         reason = (
-            "it has several answers"
-            if len(answers) > 1
-            else "a spreadsheet seems to have made a date of this"
+            "it has several answers" if answers[1:] else "a spreadsheet seems to have made a date of this"
         )
         return Mark(
             _shown(" | ".join(answers)), Verdict.UNDECIDED, _ZERO, f"Undecided: {reason}.", review=reason
@@ -68,12 +76,11 @@ class Marker:
         points = self.points[name] if found else _ZERO
         return Mark(_shown(answer), found.verdict, points, found.hint, found.mistake, _doubt(found)), found
 
-    def carried(self, name: str, marks: dict[str, Mark], submission: Submission) -> Iterator[Mark]:
+    def carried(self, name: str, marks: dict[str, Mark], given: Answers) -> Iterator[Mark]:
         """The mark for `name` as it is for each earlier wrong answer that it follows from."""
-        for earlier in [
-            one for one, mark in marks.items() if one != name and mark.verdict is Verdict.INCORRECT
-        ]:
-            if self.carries(name, submission.answers[name][0], earlier, submission.answers[earlier][0]):
+        for earlier, mark in marks.items():
+            is_wrong = earlier != name and mark.verdict is Verdict.INCORRECT
+            if is_wrong and self.carries(name, given[name][0], earlier, given[earlier][0]):
                 yield replace(
                     marks[name],
                     points=self.points[name] * self.rules.carry_forward,
