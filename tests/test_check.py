@@ -95,7 +95,7 @@ def test_values_from_python():
     assert sb.check("1", None).verdict == "unreadable"
 
 
-@pytest.mark.parametrize("expected", ["1/2π", "1,000", "7/12 +", ""])
+@pytest.mark.parametrize("expected", ["1/2π", "1,000", "7/12 +", "", "1/2 = 1/3", "7/12 or 5/12"])
 def test_a_bad_key_is_an_error(expected):
     with pytest.raises(sb.SymbayesError):
         sb.check(expected, "1")

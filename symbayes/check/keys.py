@@ -17,6 +17,7 @@ from symbayes.check.reading.claims import Claim, Equation, Support, Table, Want,
 from symbayes.check.reading.statements import statement
 from symbayes.check.reading.vocabulary import Vocabulary, key_of
 from symbayes.check.reading.wrappers import unwrapped
+from symbayes.core import limits
 from symbayes.core.errors import Place, SymbayesError, located
 from symbayes.core.labels import Label
 from symbayes.core.numbers import exact, from_decimal
@@ -132,7 +133,7 @@ def key_for(expected: Any, conventions: styles.Conventions | None = None) -> Key
     if isinstance(expected, Real | Decimal) and not isinstance(expected, sp.Basic | Integral):
         expected = str(expected)
     if isinstance(expected, str):
-        with located(Place(part="the expected answer")), styles.following(style):
+        with located(Place(part="the expected answer")), styles.following(style), limits.time_limit():
             return _from_text(expected, tuple(style.items()))
     value = as_value(expected)
     bare = {s: sp.Symbol(s.name, positive=True) for s in symbols_of(value) if s.is_real is None}
@@ -146,13 +147,9 @@ def key_for(expected: Any, conventions: styles.Conventions | None = None) -> Key
 def _floats_in(expected: Any) -> set[Any]:
     if isinstance(expected, list | tuple):
         return set().union(*map(_floats_in, expected))
-    return (
-        expected.atoms(sp.Float)
-        if isinstance(expected, sp.Basic)
-        else {expected}
-        if type(expected) is float
-        else set()
-    )
+    if isinstance(expected, sp.Basic):
+        return expected.atoms(sp.Float)
+    return {expected} if type(expected) is float else set()
 
 
 def as_value(result: Any) -> Any:
@@ -188,13 +185,9 @@ def _from_derivation(derivation: Derivation) -> Key:
     facts: list[Any] = [*posterior.facts, *derivation.conditions]
     for symbol in symbols_of(value):
         variable = posterior.state.variables.get(owner(symbol))
-        if (
-            variable
-            and variable.law
-            and not isinstance(variable.law, Finite)
-            and hasattr(variable.law, "support")
-        ):
-            facts += variable.law.region(symbol)
+        law: Any = variable and variable.law
+        if hasattr(law, "support") and not isinstance(law, Finite):
+            facts += law.region(symbol)
     if isinstance(value, ExponentialFamily):
         facts += [*value.space.region, *(value.draw_region or ())]
     asked = source.arguments[0] if source.arguments else None
@@ -215,6 +208,9 @@ def _from_text(text: str, style: tuple[tuple[str, str], ...]) -> Key:
         raise SymbayesError(
             "this can be read in two ways; use brackets after a slash, and no comma in a number"
         )
+    exact_values = {claim.value for claim in found.claims if _is_exact(claim)}
+    if len(exact_values) > 1:
+        raise SymbayesError("it gives several values, which are not equal")
     claim = _as_equation(text, bare) or _surest(found.claims)
     value = Table(claim.value) if isinstance(claim.value, Table) else claim.value
     symbols = tuple(sorted(symbols_of(value), key=str))
@@ -238,16 +234,27 @@ def _is_a_label(word: str) -> bool:
     return word not in ("inf", "infinity", "npq") and not re.match(r"(sqrt|log|ln|exp)\d", word)
 
 
+def _is_decimal(claim: Claim) -> bool:
+    value = claim.value
+    return isinstance(value, sp.Rational) and not value.is_Integer and abs(value) in claim.decimals
+
+
+def _is_exact(claim: Claim) -> bool:
+    is_whole = all(size.is_Integer for size in claim.decimals)
+    return (
+        isinstance(claim.value, sp.Rational)
+        and is_whole
+        and not claim.is_approximate
+        and not claim.is_proportional
+    )
+
+
 def _surest(claims: tuple[Claim, ...]) -> Claim:
     """Of `P = 7/12 ≈ 0.58`, the exact member, and of a chain of formulas, the last."""
-
-    def doubt(claim: Claim) -> tuple[int, bool]:
-        is_decimal = any(not size.is_Integer for size in claim.decimals) and getattr(
-            claim.value, "is_Rational", 0
-        )
-        return len(symbols_of(claim.value)), bool(is_decimal and abs(claim.value) in claim.decimals)
-
-    return min(reversed(claims), key=doubt)
+    return min(
+        reversed(claims),
+        key=lambda claim: (len(symbols_of(claim.value)), claim.is_approximate, _is_decimal(claim)),
+    )
 
 
 def _as_equation(text: str, bare: str) -> Claim | None:

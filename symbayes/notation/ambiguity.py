@@ -19,7 +19,8 @@ def regrouped(items: tuple[Node, ...], reading: Reading | None) -> list[Node]:
         total = Operation(items[0].span.to(items[1].span), "+", (items[0], fraction))
         return [Operation(total.span, "%", (total,)) if marks else total, *items[2:]]
     for index, item in enumerate(items[:-1]):
-        topic, end = _open_ended(item), _end_of_touching(items, index)
+        topic = _open_ended(item)
+        end = _end_of_touching(items, index) if topic else index
         if topic and end > index + 1 and reading.choose(topic) == "wide":
             *front, last = children(item)
             span = item.span.to(items[end - 1].span)
@@ -76,10 +77,9 @@ def _open_ended(node: Node) -> str | None:
     if not (isinstance(node, Operation) and node.operator in ("sqrt", "^")):
         return None
     text = node.span.text
-    is_root = node.operator == "sqrt" and text.startswith("√") and text[1:].isalnum()
-    return (
-        "root" if is_root else "exponent" if node.operator == "^" and _BARE_EXPONENT.fullmatch(text) else None
-    )
+    if node.operator == "sqrt":
+        return "root" if text.startswith("√") and text[1:].isalnum() else None
+    return "exponent" if _BARE_EXPONENT.fullmatch(text) else None
 
 
 def _end_of_touching(items: tuple[Node, ...], index: int) -> int:

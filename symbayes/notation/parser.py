@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
+from itertools import islice
 
 from symbayes.core import limits
 from symbayes.core.errors import LimitError, NotationError
@@ -32,6 +33,7 @@ _ACCUMULATIONS = {"integral", "sum", "product"}
 _ATOMS = {"number", "name", "word", "quoted", "..."}
 _STARTS_OPERAND = {*_ATOMS, "frac", "binom", "sqrt", "begin", *BRACKETS, *_ACCUMULATIONS}
 _ENDS_ARITHMETIC = {",", ":", "~", "and", "or", "stop", *RELATIONS}
+_LOOK_AHEAD = 200  # tokens; no condition after a bar is so long without a sign that ends it
 
 
 Respelling = Callable[[list[Token]], list[Token]]
@@ -196,12 +198,12 @@ class _Parser:
     def bars_pair_up(self) -> bool:
         """Whether the next bar opens `|x|`, as in `2|x|`, rather than a condition."""
         depth = bars = 0
-        for token in reversed(self.pending):
+        for token in islice(reversed(self.pending), _LOOK_AHEAD):
             depth += (token.kind in BRACKETS) - (token.kind in BRACKETS.values())
             if depth < 0 or (depth == 0 and token.kind in _ENDS_ARITHMETIC):
-                break
+                return bars % 2 == 0
             bars += depth == 0 and token.kind == "|"
-        return bars % 2 == 0
+        return True
 
     def power(self) -> Node:
         node, marks = self.nested(self.atom), 0

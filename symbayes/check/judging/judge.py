@@ -7,9 +7,9 @@ import sympy as sp
 
 from symbayes.algebra.equality import compare
 from symbayes.check.judging.classes import boundary_fit
-from symbayes.check.judging.findings import Finding, finding_of
-from symbayes.check.judging.laws import LawJudge, masses
-from symbayes.check.reading.claims import Table
+from symbayes.check.judging.findings import Finding, finding_of, unlike, worst
+from symbayes.check.judging.laws import LawJudge, factorisation, masses
+from symbayes.check.reading.claims import Table, is_scalar
 from symbayes.core.labels import Label
 from symbayes.derive.classes.boundary import Boundary
 from symbayes.distributions.base import Distribution
@@ -19,15 +19,25 @@ from symbayes.distributions.univariate import Univariate
 
 class Judge(LawJudge):
     def fit(self, expected: Any) -> Finding:
-        expected, given = _unboxed(expected), _unboxed(self.claim.value)
+        return self._fit(expected, self.claim.value)
+
+    def _fit(self, expected: Any, given: Any) -> Finding:
+        expected, given = _unboxed(expected), _unboxed(given)
         if isinstance(expected, Label) or isinstance(given, Label):
             return finding_of(compare(expected, given))
         if isinstance(expected, Boundary):
             return boundary_fit(expected, given, self.scalars)
         if isinstance(expected, ExponentialFamily):
-            return self.family(expected, given)
+            return self.family(expected.density, expected.draw.symbols, expected.space.symbols, given)
         if isinstance(expected, Table):
-            return self.table(expected, masses(given) or given)
+            return self._table(expected, given)
+        if isinstance(expected, sp.Tuple):
+            is_alike = isinstance(given, sp.Tuple) and len(given) == len(expected)
+            return (
+                worst(map(self._fit, expected, given))
+                if is_alike
+                else unlike(f"{len(expected)} entries are expected")
+            )
         if isinstance(expected, Distribution):
             return self.law(expected, given)
         if expected.is_Matrix:
@@ -35,6 +45,16 @@ class Judge(LawJudge):
         if isinstance(given, Univariate) and len(own := self.key.symbols - given.free_symbols) == 1:
             return _swapped(self.density(given, expected, own.pop(), self.key.is_proportional))
         return self.formula(expected, given)
+
+    def _table(self, expected: Table, given: Any) -> Finding:
+        if parts := factorisation(expected):
+            draw, parameters = sp.Tuple(parts.f, *parts.g).free_symbols, sp.Tuple(*parts.phi).free_symbols
+            return self.family(parts.density, draw - parameters, parameters - draw, given)
+        if all(map(is_scalar, expected.values())):
+            return self.table(expected, masses(given) or given)
+        if not isinstance(given, Table) or given.keys() != expected.keys():
+            return unlike(f"an entry is expected for each of {', '.join(map(str, expected))}")
+        return worst(self._fit(entry, given[label]) for label, entry in expected.items())
 
 
 def _unboxed(value: Any) -> Any:

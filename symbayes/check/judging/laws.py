@@ -1,9 +1,9 @@
 """Whether a claim fits a distribution: by its name, its table, its density or its kernel."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import permutations
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
 
@@ -27,8 +27,8 @@ from symbayes.core.errors import SymbayesError
 from symbayes.distributions.base import Distribution
 from symbayes.distributions.compound import Mixture
 from symbayes.distributions.equality import density_on, listed_values, same_law
-from symbayes.distributions.exponential.family import ExponentialFamily
 from symbayes.distributions.univariate import Univariate
+from symbayes.notation.matrices import is_matrix
 from symbayes.notation.unicode import pretty
 
 _MOST_PARTS = 4  # of a mixture whose rounded components are tried in every order
@@ -39,6 +39,24 @@ def masses(law: Any) -> Table:
     """Empty, unless the law has only a few values."""
     values = listed_values(law) if isinstance(law, Univariate) else []
     return Table({value: law.pdf(value) for value in values})
+
+
+class Factorisation(NamedTuple):
+    f: Any
+    phi: list[Any]
+    g: list[Any]
+
+    @property
+    def density(self) -> Any:
+        return self.f * sp.exp(sp.Add(*(a * b for a, b in zip(self.phi, self.g, strict=True))))
+
+
+def factorisation(table: Any) -> Factorisation | None:
+    """What `f = …, phi = (…), g = (…)` says."""
+    if not (isinstance(table, Table) and set(table) == {"f", "phi", "g"} and is_scalar(table["f"])):
+        return None
+    phi, g = (table[name].flat() if is_matrix(table[name]) else [table[name]] for name in ("phi", "g"))
+    return Factorisation(table["f"], phi, g) if len(phi) == len(g) and all(map(is_scalar, phi + g)) else None
 
 
 class LawJudge(FormulaJudge):
@@ -145,17 +163,13 @@ class LawJudge(FormulaJudge):
             scalars.proportional(*sides, list(x)) if self.claim.is_proportional else scalars.compare(*sides)
         )
 
-    def family(self, expected: ExponentialFamily, given: Any) -> Finding:
+    def family(self, density: Any, draw: Iterable[Any], parameters: Iterable[Any], given: Any) -> Finding:
         """Any f, φ and g will do, if they keep to their own variables and rebuild the density."""
-        if not isinstance(given, Table) or set(given) != {"f", "phi", "g"}:
-            return unlike("three parts are expected: f = …, phi = (…), g = (…)")
-        f, phi, g = (sp.Matrix([given[name]]).flat() for name in ("f", "phi", "g"))
-        if len(f) != 1 or len(phi) != len(g):
-            return unlike("f is one formula, and φ and g have the same length")
-        if sp.Tuple(*phi).has(*expected.draw.symbols) or sp.Tuple(*f, *g).has(*expected.space.symbols):
+        if not (parts := factorisation(given)):
+            return unlike("three parts are expected: f = …, phi = (…), g = (…), with φ as long as g")
+        if sp.Tuple(*parts.phi).has(*draw) or sp.Tuple(parts.f, *parts.g).has(*parameters):
             return differing("φ may hold only the parameter, and f and g only the draw")
-        rebuilt = f[0] * sp.exp(sp.Add(*(a * b for a, b in zip(phi, g, strict=True))))
-        return about(finding_of(compare(expected.density, rebuilt, self.key.facts)), "the density")
+        return about(finding_of(compare(density, parts.density, self.key.facts)), "the density")
 
 
 def _with_parameters(law: Any, table: Table) -> Any | None:

@@ -1,19 +1,18 @@
 """The range that follows a formula: `, 0 < θ < 1`, `for k = 0, 1, …`, `on [0, 1]`, or an indicator."""
 
 import re
-from itertools import islice
 
 import sympy as sp
 
 from symbayes.check.reading.claims import Support
 from symbayes.check.reading.reader import AnswerReader
-from symbayes.check.reading.wrappers import blank, outside_brackets
+from symbayes.check.reading.wrappers import outside_brackets
 from symbayes.core.errors import NotationError
 from symbayes.notation.parser import parse
 from symbayes.notation.reader import name_key
 from symbayes.notation.tree import Chain, Group, Name, Node, Number, Omission, Run, as_keyword
 
-_MOST_TRIED = 12
+_LONGEST = 200  # characters in a remark
 _HAS_RANGE = re.compile(
     r"[<>≤≥⩽⩾∈…]|\\(?:[lg]eq?|[lg]t|in|[lc]?dots)(?![a-z])|\.\.\.|[oi]n\b|\}_|[1I]_|= ?\d, ?\d"
 )
@@ -33,15 +32,15 @@ def apart(text: str, reader: AnswerReader) -> tuple[str, Support | None]:
     """`text` without the range at its end, and that range if its ends are certain."""
     if not _HAS_RANGE.search(text):
         return text, None
-    whole = _ELSEWHERE.sub(lambda match: blank(match[0]), text)
-    for opener in islice(outside_brackets(_OPENER, whole), _MOST_TRIED):
-        formula, remark = whole[: opener.start()], whole[opener.end() :]
-        if not formula.strip():
+    whole = _ELSEWHERE.sub("", text).rstrip()
+    for opener in outside_brackets(_OPENER, whole):
+        if len(whole) - opener.end() > _LONGEST or not (formula := whole[: opener.start()]).strip():
             continue
+        remark = whole[opener.end() :]
         if (named := _NAMED_SET.fullmatch(remark)) and (opener["ranged"] or "in" in remark or "∈" in remark):
             low = sp.S.Zero if named[2] else -sp.oo  # books differ on whether ℕ holds 0
             return formula, Support(None, low, sp.oo) if named[1] == "R" else None
-        if support := _in_remark(remark.rjust(len(whole)), reader, bool(opener["ranged"])):
+        if support := _in_remark(remark, reader, bool(opener["ranged"])):
             return formula, support
     return text, None
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from symbayes.notation.alphabet import DECORATIONS, TEXTS
@@ -31,6 +32,7 @@ def rules(*rows: tuple[str, str]) -> list[Rule]:
     return [Rule(re.compile(pattern), sign) for pattern, sign in rows]
 
 
+_MOST_MARKED = 50  # boxes or braces in one answer
 _LAYOUTS = r"(?:align|aligned|alignat|equation|gather|gathered|split|multline|eqnarray|displaymath|math)\*?"
 _MARKUP = rules(
     (r"\\?\$|`|(?<!\\)\\[()\[\]]|\\displaystyle|\\nonumber|\\notag|\\hfill", ""),
@@ -87,7 +89,7 @@ def unboxed(text: str) -> str:
     """Without its ending, or a box that reaches to the end: there a box is no bracket."""
     for rule in _ENDINGS:
         text = rule(text)
-    for box in _BOX.finditer(text):
+    for box in islice(_BOX.finditer(text), _MOST_MARKED):
         if (end := closing_brace(text, box.end())) and not text[end + 1 :].strip("} \n"):
             text = blanked(blanked(text, *box.span()), end, end + 1)
     return text
@@ -133,7 +135,7 @@ def _is_a_name(prose: re.Match[str], labels: Collection[str]) -> bool:
 
 def _without_notes(text: str) -> str:
     r"""`\underbrace{x}_{a note}` as `{x}`."""
-    for brace in _UNDERBRACE.finditer(text):
+    for brace in islice(_UNDERBRACE.finditer(text), _MOST_MARKED):
         end = closing_brace(text, text.index("{", brace.end()) + 1) if text[brace.start()] != " " else None
         if end and (note := _NOTE.match(text, end + 1)):
             last = (closing_brace(text, note.end()) or end) + 1 if note[0].endswith("{") else note.end()
