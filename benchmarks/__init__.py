@@ -1,0 +1,1 @@
+"""Every feature's speed and memory, beside its peer: python -m benchmarks"""
