@@ -116,9 +116,11 @@ def by_parts(polynomial: list[Any], kernel: Shape) -> tuple[Any, Any] | None:
         *(c * f.diff(x) for f, c in kernel.exponent.items()),
     )
     denominator = sp.Mul(*kernel.powers) * x ** (2 - (x in kernel.powers) if 1 / x in kernel.exponent else 0)
+    if (below := coefficients(denominator, x)) is None or len(below) > 3:
+        return None
     numerator = coefficients(sp.expand(sp.Add(*(term * denominator for term in sp.Add.make_args(slope)))), x)
-    below, numerator = coefficients(denominator, x), [] if slope == 0 else numerator
-    if numerator is None or below is None or (step := max(len(below) - 2, len(numerator) - 1)) > 1:
+    numerator = [] if slope == 0 else numerator
+    if numerator is None or (step := max(len(below) - 2, len(numerator) - 1)) > 1:
         return None
     sizes = len(polynomial), len(below)
     values = as_column([*polynomial, *below, *numerator])

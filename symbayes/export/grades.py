@@ -13,7 +13,7 @@ from symbayes.export import verdict
 from symbayes.export.document import Document, Section
 from symbayes.export.records import dumped
 from symbayes.working import text
-from symbayes.working.steps import Code, Step, Table
+from symbayes.working.steps import Code, Note, Step, Table
 
 
 def points(value: Decimal) -> str:
@@ -47,7 +47,9 @@ def _told(student: Student, grades: Grades, only_lost: bool) -> Section:
     for name, mark in student.marks.items():
         if not only_lost or mark.points != grades.points[name]:
             score = f"({name}) {points(mark.points)}/{points(grades.points[name])}"
-            steps += [Code("answer", (score,), _clipped(mark.answer, 400)), *verdict.feedback(mark.feedback)]
+            answer = _clipped(mark.answer, 400)
+            steps.append(Code("answer", (score,), answer) if answer else Note("answer", (score,)))
+            steps += verdict.feedback(mark.feedback)
     steps += [Code("slip", ("In your working:",), slip) for slip in student.slips]
     return Section((f"{student.name}: {points(student.total)} of {points(grades.out_of)}",), steps)
 

@@ -19,7 +19,7 @@ MOST_BARS, MOST_PATHS, MOST_CURVES = 16, 8, 7
 _STYLES: dict[str, Any] = {
     "prior": {"color": "#8a8f98", "linestyle": "--", "label": "prior"},
     "improper": {"color": "#8a8f98", "linestyle": "--", "label": "prior (improper, scaled)"},
-    "likelihood": {"color": "#d98a1f", "linestyle": ":", "label": "likelihood (scaled)"},
+    "likelihood": {"color": "#d98a1f", "linestyle": ":", "label": "likelihood (scaled)", "zorder": 3},
     "posterior": {"color": "#1f62b0", "label": "posterior"},
     "predictive": {"color": "#2c8a5a", "label": "predictive"},
 }
@@ -52,6 +52,7 @@ def bars(role: str, law: Finite, prior: Any | None) -> Draw:
         )
         axes.set(ylabel="probability" + f" (the {len(values)} likeliest)" * (len(values) < len(law.table)))
         axes.margins(y=0.4)
+        axes.set_yticks([tick for tick in axes.get_yticks() if tick < min(1.01, axes.get_ylim()[1])])
 
     return draw
 

@@ -12,14 +12,15 @@ from symbayes.working.steps import Code, Line, Picture, Step, Table, Words, as_t
 
 _STYLE = """
 body { font: 17px/1.5 Georgia, serif; color: #1c2430; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
-body { overflow-wrap: anywhere } img { max-width: 100% } table { border-collapse: collapse }
+body { overflow-wrap: anywhere } img { max-width: 100%; margin-top: 1rem } table { border-collapse: collapse }
 math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math; font-size: 1.08em }
 """
 STEPS_STYLE = """
 header { font-size: 2.2rem; text-align: center } h1 { font-size: 1.6rem; margin-top: 2.5rem }
 h2 { font-size: 1.15rem; margin-top: 2rem; break-after: avoid }
 div { overflow: auto hidden; padding: .4rem 0 .4rem 1.5rem } pre { white-space: pre-wrap; margin-left: 1.5rem }
-th, td { overflow-wrap: break-word } .chain td { padding: .25rem .15rem } .chain td:first-child { text-align: right }
+th, td { overflow-wrap: break-word } .chain td { padding: .3rem 0; vertical-align: baseline }
+ .chain td:first-child { text-align: right }
 .chain .reason { padding-left: 2rem; min-width: 9rem; color: #566070; font-size: .9rem }
 .values :is(th, td) { padding: .3rem .9rem; border-bottom: 1px solid #d9dee5; text-align: left }
 .values .number { text-align: right }
@@ -35,8 +36,9 @@ def page(title: str, style: str, parts: Iterable[str]) -> str:
 def mathml(latex: str) -> str:
     """What cannot be converted is shown as its source."""
     try:
-        # The converter drops a space after an escaped sign, and sets ~ and ^ as accents.
+        # The converter drops a space after an escaped sign or a colon, and sets ~ and ^ as accents.
         source = re.sub(r"(?<=\\[%&#$_{}])(?= )", "{}", re.sub(r"(?<!\\)%", r"\\%", latex))
+        source = source.replace(r"\colon ", r"\colon\; ")
         markup = LatexToMathML().convert_with_local_state(source, displaystyle=False)
         return re.sub("<mtext>.*?</mtext>", lambda text: text[0].replace("˜", "~").replace("ˆ", "^"), markup)
     except LatexError:
@@ -70,7 +72,7 @@ def _block(block: Step | list[Line]) -> str:
 
 
 def _row(row: breaking.Row) -> str:
-    left = mathml(rf"\displaystyle {row.left}") if row.left else ""
+    left = mathml(rf"\displaystyle {{}}{row.left}{{}}") if row.left else ""
     right = mathml(rf"\displaystyle {{}} {row.right}")
     reason = f'<td class="reason">{sentence(row.line.reason)}</td>' if row.line and row.line.reason else ""
     return f"<tr><td>{left}</td><td>{right}</td>{reason}</tr>"

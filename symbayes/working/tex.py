@@ -14,6 +14,14 @@ from symbayes.working.steps import Code, Line, Picture, Step, Table, Words, as_t
 _HEADINGS = [r"\part*", r"\section*", r"\subsection*"]
 _GAP = 1.2  # ems between columns
 _UNBROKEN = 16  # rows of a table that stay on one page
+_SHORT_TABLE = r"""\par\nopagebreak{\renewcommand{\arraystretch}{1.4}\hspace*{1.5em}%%
+\begin{tabular}{%s}
+%s
+\end{tabular}\par\medskip}"""
+_LONG_TABLE = r"""{\renewcommand{\arraystretch}{1.4}\setlength{\LTleft}{1.5em}\setlength{\LTpre}{0pt}
+\begin{longtable}{%s}
+%s
+\end{longtable}}"""
 _QUOTE = r"\begin{quote}\raggedright\parskip=0pt\ttfamily"
 _SHRUNK = r"\resizebox{\ifdim\width>.95\linewidth .95\linewidth\else\width\fi}{!}"
 
@@ -92,14 +100,5 @@ def _tables(table: Table) -> Iterable[str]:
         if table.footer:
             rows.insert(-1, r"\hline")
         is_long = bool(wrapped) or len(rows) > _UNBROKEN
-        kind = "longtable" if is_long else "tabular"
-        yield "\n".join(
-            [
-                r"\begin{center}\renewcommand{\arraystretch}{1.4}",
-                rf"\begin{{{kind}}}{{@{{}}{''.join(columns)}@{{}}}}",
-                header + r" \hline" + r" \endhead" * is_long,
-                *rows,
-                rf"\end{{{kind}}}",
-                r"\end{center}",
-            ]
-        )
+        body = "\n".join([header + r" \hline" + r" \endhead" * is_long, *rows])
+        yield (_LONG_TABLE if is_long else _SHORT_TABLE) % (f"@{{}}{''.join(columns)}@{{}}", body)
