@@ -1,4 +1,4 @@
-"""Writes what the engine generates: each example's solution, and the table of conjugate pairs.
+"""Writes what the engine generates: the examples' solutions, the conjugate pairs and the tutorial's output.
 
 Run `python docs/generate.py` after a change to the working. A test fails if these files are stale.
 """
@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import nbformat
 import sympy as sp
+from nbclient import NotebookClient
 
 import symbayes as sb
 from symbayes.derive.families import conjugate
@@ -16,6 +18,7 @@ from symbayes.export.solution import solution
 from symbayes.notation.latex import latex
 
 ROOT = Path(__file__).parent.parent
+TUTORIAL = ROOT / "docs" / "tutorial.ipynb"
 
 SAMPLE = {"n": "n"}
 MEAN = "mu ~ Normal(mu_0, tau^2)"
@@ -123,6 +126,34 @@ def generated() -> Iterator[tuple[Path, Callable[[], str]]]:
         yield path.with_suffix(".md"), partial(worked, path)
 
 
+def said(notebook: nbformat.NotebookNode) -> list[list[dict[str, str]]]:
+    """What each cell prints and shows, but for pictures, whose pixels differ between machines."""
+    return [
+        [
+            {
+                kind: value
+                for kind, value in out.get("data", {"text": out.get("text")}).items()
+                if "png" not in kind
+            }
+            for out in cell.get("outputs", ())
+        ]
+        for cell in notebook.cells
+    ]
+
+
+def tutorial(run: bool) -> nbformat.NotebookNode:
+    """As it is stored, or run afresh."""
+    notebook = nbformat.read(TUTORIAL, as_version=4)
+    if run:
+        NotebookClient(
+            notebook, record_timing=False, resources={"metadata": {"path": TUTORIAL.parent}}
+        ).execute()
+        del notebook.metadata["language_info"]
+    return notebook
+
+
 if __name__ == "__main__":
+    if said(fresh := tutorial(run=True)) != said(tutorial(run=False)):
+        nbformat.write(fresh, TUTORIAL)
     for target, write in generated():
         target.write_text(write(), encoding="utf-8")

@@ -25,3 +25,8 @@ def test_a_pair_agrees_with_quadrature(pair):
     derivation = posterior.ask(questions[0])
     assert not str(derivation.result).startswith(("density", "mass"))
     assert recompute(derivation).agrees
+
+
+def test_the_tutorial_runs_and_is_current():
+    fresh, stored = (GENERATOR["said"](GENERATOR["tutorial"](run)) for run in (True, False))
+    assert fresh == stored, "run python docs/generate.py"

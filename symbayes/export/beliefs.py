@@ -21,7 +21,7 @@ from symbayes.distributions.finite import Finite
 from symbayes.distributions.univariate import Univariate
 from symbayes.export import panels
 from symbayes.export.curves import Curve
-from symbayes.export.figures import styled
+from symbayes.export.figures import Plot, styled
 from symbayes.files.problem import Problem
 from symbayes.notation.unicode import pretty
 from symbayes.working.derivation import Derivation
@@ -53,7 +53,7 @@ def plot(problem: Problem, answers: Mapping[str, Derivation] | None = None) -> F
         raise SymbayesError(f"there is nothing to plot{': ' * bool(faults)}{'; '.join(faults)}")
     shown = [*found.values(), *islice(_further(posterior, found), _MOST_PANELS - len(found))]
     across, down = min(len(shown), 2), (len(shown) + 1) // 2
-    figure = Figure(figsize=(9 if across == 2 else 7, 3.3 * down + 0.3), layout="constrained")
+    figure = Plot(figsize=(9 if across == 2 else 7, 3.3 * down + 0.3), layout="constrained")
     for number, panel in enumerate(shown, 1):
         axes = figure.add_subplot(
             down, across, number, title=textwrap.fill(panel.title, 44), xlabel=panel.name

@@ -37,16 +37,27 @@ def styled(draw: Callable[P, T]) -> Callable[P, T]:
     return in_style
 
 
+class Plot(Figure):
+    """A figure that finds fonts for its labels, and shows itself in Jupyter."""
+
+    @styled
+    def draw(self, renderer: Any) -> None:
+        for label in self.findobj(Text):
+            _make_legible(label)
+        for axis in (axis for axes in self.axes for axis in (axes.xaxis, axes.yaxis)):
+            names = [tick.label1.get_text() for tick in axis.majorTicks]
+            if any("[U+" in name for name in names):  # an axis writes its labels afresh when it is drawn
+                axis.set_ticklabels(names[: len(axis.get_majorticklocs())])
+        super().draw(renderer)
+
+    def _repr_png_(self) -> bytes:
+        return rendered(self, ".png", dpi=80)
+
+
 @styled
-def rendered(figure: Figure, suffix: str) -> bytes:
+def rendered(figure: Figure, suffix: str, dpi: int = 130) -> bytes:
     content, form = io.BytesIO(), suffix.lower().lstrip(".")
-    for label in figure.findobj(Text):
-        _make_legible(label)
-    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
-        names = [tick.label1.get_text() for tick in axis.majorTicks]
-        if any("[U+" in name for name in names):  # an axis writes its labels afresh when it is drawn
-            axis.set_ticklabels(names[: len(axis.get_majorticklocs())])
-    figure.savefig(content, format=form, dpi=130, metadata=_UNDATED.get(form))
+    figure.savefig(content, format=form, dpi=dpi, metadata=_UNDATED.get(form))
     return content.getvalue()
 
 

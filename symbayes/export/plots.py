@@ -13,7 +13,7 @@ from symbayes.core.errors import SymbayesError
 from symbayes.discriminant.estimators import LDA, PCA, QDA, Classifier, Projector
 from symbayes.discriminant.labels import Labels
 from symbayes.discriminant.rows import Rows, as_rows
-from symbayes.export.figures import styled
+from symbayes.export.figures import Plot, styled
 
 _MARKERS = "osD^vP*X<>"
 _MOST_POINTS = 4000
@@ -185,7 +185,7 @@ def _groups(labels: Labels | None, size: int) -> list[np.ndarray]:
 
 
 def _figure(width: float, height: float, labels: Labels | None) -> Figure:
-    figure = Figure(figsize=(width, height), layout="constrained")
+    figure = Plot(figsize=(width, height), layout="constrained")
     if labels:
         limits.at_most(len(labels.classes), _MOST_CLASSES, "a plot has colours for {} classes")
         keys = [
