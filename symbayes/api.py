@@ -55,7 +55,7 @@ __all__ = [
 ]
 __all__ += families.__all__
 __all__ += ["LDA", "PCA", "QDA", "TieWarning"]
-__all__ += ["Check", "Mistake", "Verdict", "assert_answer", "check", "grade", "plot", "verify"]
+__all__ += ["Check", "Mistake", "Verdict", "assert_answer", "check", "document", "grade", "plot", "verify"]
 
 # The estimators need NumPy, and deriving needs none of the rest, so these are imported on first use.
 _ON_USE = {
@@ -63,6 +63,7 @@ _ON_USE = {
     **dict.fromkeys(["assert_answer", "check"], "check.checking"),
     **dict.fromkeys(["Check", "Verdict"], "check.results"),
     "Mistake": "check.mistakes",
+    "document": "export.sheets",
     "plot": "export.beliefs",
     "grade": "check.grading",
     "verify": "check.proofread.documents",
@@ -76,6 +77,7 @@ if TYPE_CHECKING:
     from symbayes.check.results import Check, Verdict
     from symbayes.discriminant.estimators import LDA, PCA, QDA, TieWarning
     from symbayes.export.beliefs import plot
+    from symbayes.export.sheets import document
 
 
 def __getattr__(name: str) -> Any:

@@ -3,6 +3,8 @@
 import doctest
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -53,3 +55,11 @@ def test_problems_and_links(page):
         assert "model" not in block or sb.Problem.from_toml(block).solve()
     for target in re.findall(r"\]\((?!http)([^)#\s]+)[^)]*\)", page.read_text(encoding="utf-8")):
         assert (page.parent / target).exists(), target
+
+
+def test_the_architecture_page_adds_a_distribution():
+    (source,) = blocks(ROOT / "docs/architecture.md", "python")
+    imports = "from symbayes.distributions.families.lomax import *; import symbayes as sb"
+    use = "print(sb.Model.from_text('x ~ Triangle(3)').observe().ask('E[x]').result)"
+    script = "\n".join([imports, source, use])
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "2"

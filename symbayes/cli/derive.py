@@ -64,7 +64,7 @@ def solve(
     sheet: str = "solutions",
     title: str | None = None,
 ) -> None:
-    from symbayes.export import solution
+    from symbayes.export import sheets
     from symbayes.files.arguments import problems_from
 
     if sheet == "questions" and (check or output.plot):
@@ -75,11 +75,11 @@ def solve(
         answers = _solved(each, sequential)
         checks = _recomputed(answers) if check else {}
         disagrees |= any(found.agrees is False for found in checks.values())
-        document = solution.SHEETS[sheet](each, answers, checks)
+        document = sheets.SHEETS[sheet](each, answers, checks)
         documents.append(
             output.pictured(document, partial(_plot, each, answers), number * (len(problems) > 1))
         )
-    output.deliver(lambda: solution.collected(documents, title))
+    output.deliver(lambda: sheets.collected(documents, title))
     if disagrees:
         raise click.exceptions.Exit(1)
 

@@ -1,8 +1,7 @@
 """A problem and its answers as a document."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import sympy as sp
@@ -12,7 +11,7 @@ from symbayes.derive.data import CENSORED, Counts, Draws, Observation, Summary, 
 from symbayes.derive.posterior import Posterior
 from symbayes.distributions.base import Distribution
 from symbayes.distributions.working import shown
-from symbayes.export.document import Document, Part, Section
+from symbayes.export.document import Document, Part
 from symbayes.files.problem import Problem
 from symbayes.notation.display import (
     DOTS,
@@ -27,11 +26,10 @@ from symbayes.notation.display import (
 )
 from symbayes.notation.prose import prose
 from symbayes.working.derivation import Derivation
-from symbayes.working.steps import Chain, Code, Line, Note, Step, Table, listed
+from symbayes.working.steps import Line, Note, Step, listed
 
 _MOST_LINES, _MOST_DRAWS = 24, 12
 _MOST_ITEMS = 300  # lines or draws on a question sheet
-_NOT_IN_A_TITLE = re.compile(r"(risk|rule|decide)\(.*[,:]|(loss|phi)\s*=")  # a loss, a rule or a φ
 _UNDISPUTED = {"Beta", "Binomial", "DiscreteUniform", "Multinomial", "Uniform"}
 
 
@@ -45,74 +43,13 @@ def solution(problem: Problem, answers: Answers, checks: Checks = None) -> Docum
         question, check = problem.questions[name], (checks or {}).get(name)
         extra = {"question": question.question, **({"check": check.summary()} if check else {})}
         after = [Note("check", check.sentence())] if check else []
-        parts[name] = Part(derivation, _paragraphs(question.text), after, extra)
+        parts[name] = Part(derivation, paragraphs(question.text), after, extra)
     results = [derivation.result for derivation in answers.values()]
-    preamble = [*_paragraphs(problem.statement), *setting(problem.posterior, results)]
+    preamble = [*paragraphs(problem.statement), *setting(problem.posterior, results)]
     return Document(problem.title, preamble, parts, bool(problem.asked))
 
 
-def key(problem: Problem, answers: Answers, checks: Checks = None) -> Document:
-    """The results, with no statement and no working."""
-    whole = solution(problem, {name: _bare(found) for name, found in answers.items()}, checks)
-    preamble = [step for step in whole.preamble if step.rule in ("conventions", "assumptions")]
-    return replace(
-        whole, preamble=preamble, parts={name: replace(p, before=()) for name, p in whole.parts.items()}
-    )
-
-
-def _bare(found: Derivation) -> Derivation:
-    def result() -> list[Line]:
-        return Chain(found.result).concludes(found.result).lines or [
-            Line("result", (), None, "", found.result)
-        ]
-
-    return Derivation(found.title, found.result, result, found.conditions)
-
-
-def questions(problem: Problem, answers: Answers, checks: Checks = None) -> Document:
-    """What a student is handed. The conventions leave out the results' families, which would be a hint."""
-    sections = []
-    for name, found in answers.items():
-        question = problem.questions[name]
-        worth = f" [{question.points.normalize():f} point{'s' * (question.points != 1)}]" * any(
-            other.points != 1 for other in problem.questions.values()
-        )
-        label = (f"({name}) ",) * bool(problem.asked)
-        steps = _paragraphs(question.text)
-        if not steps and _NOT_IN_A_TITLE.search(question.question):
-            steps = [Code("question", (), question.question)]
-        sections.append(Section((*label, *found.title, worth), steps))
-    preamble = [
-        *_paragraphs(problem.statement),
-        *setting(problem.posterior, [], whole=True),
-        *_losses(problem),
-    ]
-    return Document(problem.title, preamble, sections=sections)
-
-
-def _losses(problem: Problem) -> Iterator[Step]:
-    def shown_loss(loss: Any) -> str:
-        return ", ".join(f"{v} if {k}" for k, v in loss.items()) if isinstance(loss, Mapping) else str(loss)
-
-    if rows := tuple((action, shown_loss(loss)) for action, loss in problem.losses.items()):
-        yield Table("losses", (), ("action", "loss"), rows)
-
-
-SHEETS = {"questions": questions, "key": key, "solutions": solution}
-
-
-def collected(documents: Sequence[Document], title: str | None = None) -> Document:
-    """Several problems as one document, numbered."""
-    if len(documents) == 1:
-        return replace(documents[0], title=title or documents[0].title)
-    chapters = [
-        replace(each, title=f"Problem {number}{': ' * bool(each.title)}{each.title}")
-        for number, each in enumerate(documents, 1)
-    ]
-    return Document(title or "", chapters=chapters)
-
-
-def _paragraphs(text: str) -> list[Step]:
+def paragraphs(text: str) -> list[Step]:
     return [
         Note("statement", prose(" ".join(paragraph.split())))
         for paragraph in re.split(r"\n\s*\n", text)
