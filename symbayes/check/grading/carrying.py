@@ -8,7 +8,7 @@ import sympy as sp
 
 from symbayes.check.keys import Key, as_value, symbols_of
 from symbayes.check.mistakes import variations
-from symbayes.check.mistakes.rederiving import sufficient_law, tried
+from symbayes.check.mistakes.asked import Asked, tried
 from symbayes.check.reading.claims import Table, is_number, is_scalar
 from symbayes.derive.source import Source
 from symbayes.derive.statements import name_of
@@ -69,7 +69,7 @@ def _has_names(subject: Any) -> bool:
 
 @lru_cache(maxsize=256)
 def _sufficient(later: Key, variable: Variable) -> Any | None:
-    return later.source and sufficient_law(later.source, later.value, variable)
+    return later.source and Asked(later.value, later.source).sufficient_law(variable)
 
 
 def _from_one_probability(right: Any, source: Source, wrong: Any) -> Any | None:

@@ -25,6 +25,7 @@ class Finding:
     fit: Fit
     comparison: Comparison = PROVED
     reason: str = ""
+    is_cut_off: bool = False  # of too few digits: they are not even the nearest
 
     @property
     def is_match(self) -> bool:

@@ -54,7 +54,9 @@ class Scalars:
         if written is not None and (may_be_whole or _has_point(written)):
             fit, reason = self._rounding(expected, written)
             if fit is not Fit.DIFFERENT:
-                return Finding(fit, found.comparison, reason)
+                return Finding(
+                    fit, found.comparison, reason, fit is Fit.COARSE and not is_nearest(expected, written)
+                )
         if written is None and self._is_from_rounded_terms(expected, given):
             return Finding(
                 Fit.UNSURE, found.comparison, "this is the value rounded, but it is left as a calculation"

@@ -1,8 +1,9 @@
 """Which mistakes lead to an answer, exactly or once rounded."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import sympy as sp
@@ -10,34 +11,46 @@ from flint import arb, ctx
 
 from symbayes.algebra.evaluation import Evaluation, NoValueError
 from symbayes.algebra.rounding import significant_digits
-from symbayes.check.judging.findings import Finding, Fit
+from symbayes.check.judging.attempts import Attempt
+from symbayes.check.judging.findings import Fit
+from symbayes.check.judging.scalars import LEAST_DIGITS
 from symbayes.check.keys import Key, symbols_of
+from symbayes.check.limits import limited
 from symbayes.check.mistakes import Mistake
-from symbayes.check.reading.claims import Claim, Table, Want
+from symbayes.check.mistakes.rederiving import wrong_results
+from symbayes.check.reading.claims import Claim, Table, Want, is_scalar
 from symbayes.check.reading.numerals import as_written
-from symbayes.core.errors import IntractableError
+from symbayes.core.errors import IntractableError, SymbayesError
 from symbayes.distributions.base import Distribution
 
 _NEAR = 0.25  # no rounding to two digits moves a value, or its square, by this share
 
 
-def matching(
-    key: Key, claim: Claim, wrong: list[tuple[Mistake, Any]], judged: Callable[[Claim, Any], Finding]
-) -> list[Mistake]:
-    """`wrong` has what each mistake leads to, and `judged` compares a claim with one of those."""
-    is_formula = isinstance(claim.value, sp.Expr) and not claim.value.is_Matrix
-    is_density = is_formula and isinstance(key.value, Distribution)
-    found = [
-        mistake
-        for mistake, result in wrong
-        if not _is_far(result, claim)
-        and judged(_in_its_variable(claim, result, key) if is_density else claim, result).is_match
-    ]
+def mistakes_in(attempt: Attempt) -> tuple[Mistake, ...]:
+    """An exact fit comes before a rounded one. None is named for a chain that ends well but is wrong on the way."""
+    exact, rounded = [], []
+    if attempt.finding.is_match or not attempt.findings[-1].is_match:
+        wrong = wrong_results(attempt.key)
+        with suppress(SymbayesError), limited(attempt.key.conventions):
+            for mistake, fit in _fits(attempt, wrong):
+                (exact if fit is Fit.EQUAL else rounded).append(mistake)
+    if attempt.finding.fit is Fit.COARSE:
+        (rounded if attempt.finding.is_cut_off else exact).insert(0, Mistake.TOO_FEW_DIGITS)
+    return tuple(dict.fromkeys(exact + rounded))
+
+
+def _fits(attempt: Attempt, wrong: list[tuple[Mistake, Any]]) -> Iterator[tuple[Mistake, Fit]]:
+    key, claim, judged = attempt.key, attempt.claims[-1], partial(attempt.judged, digits=LEAST_DIGITS)
+    is_density = is_scalar(claim.value) and isinstance(key.value, Distribution)
     is_weights = is_density or (key.want is Want.LAW and isinstance(claim.value, Table | sp.MatrixBase))
     if is_weights and judged(claim, key.value).fit is Fit.DIFFERENT:
-        is_kernel = judged(replace(claim, is_proportional=True), key.value).fit is Fit.EQUAL
-        return [Mistake.NOT_NORMALISED] * is_kernel + found
-    return found
+        as_a_kernel = judged(replace(claim, is_proportional=True), key.value)
+        yield from [(Mistake.NOT_NORMALISED, Fit.EQUAL)] * (as_a_kernel.fit is Fit.EQUAL)
+    for mistake, result in wrong:
+        if not _is_far(result, claim):
+            found = judged(_in_its_variable(claim, result, key) if is_density else claim, result)
+            if found.is_match:
+                yield mistake, found.fit
 
 
 def _in_its_variable(claim: Claim, result: Any, key: Key) -> Claim:
@@ -51,21 +64,15 @@ def _in_its_variable(claim: Claim, result: Any, key: Key) -> Claim:
 def _is_far(result: Any, claim: Claim) -> bool:
     """A quick look, which spares most of the exact comparisons."""
     given = claim.value
-    is_alike = (
-        isinstance(given, Distribution)
-        and type(result) is type(given)
-        and given.parameters
-        and not given.discrete
-    )
+    is_alike = isinstance(given, Distribution) and type(result) is type(given) and not given.discrete
+    is_alike = is_alike and bool(given.parameters)
     pairs = zip(result.args, given.args, strict=True) if is_alike else [(result, given)]
     for first, second in pairs:
         if isinstance(first, sp.Expr) and isinstance(second, sp.Expr) and not claim.is_proportional:
             a, b = _roughly(first), _roughly(second)
             written = as_written(second, claim.decimals)
-            share = (
-                _NEAR if is_alike else 0 if written is None else arb(10) ** (1 - significant_digits(written))
-            )
-            if abs(a - b) > abs(b) * share:
+            last_digit = 0 if written is None else arb(10) ** (1 - significant_digits(written))
+            if abs(a - b) > abs(b) * (_NEAR if is_alike else last_digit):
                 return True
     return False
 

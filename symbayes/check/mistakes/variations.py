@@ -1,13 +1,14 @@
 """A problem as it would be with something changed: another prior, a misread parameter, fewer data."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import sympy as sp
 
-from symbayes.algebra.columns import as_sympy
-from symbayes.derive.data import Counts, Draws, Summary, Value
+from symbayes.algebra.columns import as_column, as_sympy
+from symbayes.check.mistakes.changes import Change
+from symbayes.derive.data import CENSORED, Counts, Draws, Observation, Summary, Value
 from symbayes.derive.state import State
 from symbayes.derive.statements import Branch
 from symbayes.derive.variables import Variable
@@ -16,8 +17,6 @@ from symbayes.distributions.density import Density, Mass
 from symbayes.distributions.equality import listed_values
 from symbayes.distributions.finite import Finite
 from symbayes.distributions.univariate import Univariate
-
-Change = Callable[[Any], Any | None]  # of a law; None where it does not apply
 
 
 def hidden(state: State) -> list[Variable]:
@@ -79,21 +78,46 @@ def misread(state: State, change: Change) -> Iterator[State]:
 def with_one_observation(state: State) -> Iterator[State]:
     """A sample's mean taken as a single draw, or only its last or its first draw."""
     for variable in state.observed:
+        ends, means = [], []
         match state.data[variable.symbol]:
             case Draws(values=values, censored=censored) if len(values) > 1 and not censored:
                 draws = as_sympy(values)
-                singles = [
-                    draws[-1],
-                    draws[0],
-                    *([] if variable.discrete else [sum(draws[1:], draws[0]) / len(draws)]),
-                ]
+                ends, means = (
+                    [draws[-1], draws[0]],
+                    [] if variable.discrete else [sum(draws[1:], draws[0]) / len(draws)],
+                )
             case Summary(statistics={"mean": mean}) if not variable.discrete:
-                singles = [mean]
-            case _:
-                singles = []
-        yield from (
-            replace(state, data={**state.data, variable.symbol: Value(one)}) for one in dict.fromkeys(singles)
-        )
+                means = [mean]
+        yield from (_with_data(state, variable, Value(one)) for one in dict.fromkeys(ends + means))
+
+
+def uncensored(state: State) -> Iterator[State]:
+    """Censored draws taken as seen at their bounds, or left out."""
+    for variable in state.observed:
+        if isinstance(draws := state.data[variable.symbol], Draws) and draws.censored:
+            values = list(enumerate(as_sympy(draws.values)))
+            bounds = {
+                row: next(s for s in event.args if s != CENSORED) for row, event in draws.censored.items()
+            }
+            for kept in (
+                [bounds.get(row, x) for row, x in values],
+                [x for row, x in values if row not in bounds],
+            ):
+                yield _with_data(state, variable, Draws(as_column(kept)))
+
+
+def _with_data(state: State, variable: Variable, observation: Observation) -> State:
+    return replace(state, data={**state.data, variable.symbol: observation})
+
+
+def sizes(state: State) -> Iterator[Any]:
+    """Of each sample."""
+    for variable in state.observed:
+        match state.data[variable.symbol]:
+            case Draws(values=values):
+                yield sp.Integer(len(values))
+            case Summary(statistics={"n": n}):
+                yield n
 
 
 def orderings(state: State) -> Any:
@@ -108,47 +132,7 @@ def orderings(state: State) -> Any:
     return count
 
 
-def on_spread(function: Callable[[Any], Any]) -> Change:
-    """`function` applied to a normal's variance."""
-    return lambda law: law.func(law.args[0], function(law.args[1])) if type(law) is families.Normal else None
-
-
-def inverted_covariance(law: Any) -> Any | None:
-    return law.func(law.mean(), law.cov().inv()) if type(law) is families.MultivariateNormal else None
-
-
-def inverted_rate(law: Any) -> Any | None:
-    has_rate = type(law) in (families.Gamma, families.Exponential, families.InverseGamma)
-    return law.func(*law.args[:-1], 1 / law.args[-1]) if has_rate else None
-
-
-def exponents(law: Any) -> Any | None:
-    """The law whose parameters are the exponents in this one's kernel."""
-    match type(law), law.args:
-        case families.Beta, (a, b):
-            return law.func(a - 1, b - 1)
-        case families.Gamma, (shape, rate):
-            return law.func(shape - 1, rate)
-        case families.InverseGamma, (shape, scale):
-            return law.func(shape + 1, scale)
-        case families.Dirichlet, (alphas,):
-            return law.func(alphas.applyfunc(lambda alpha: alpha - 1))
-    return None
-
-
-def swapped(law: Any) -> Any | None:
-    return (
-        law.func(*law.args[::-1])
-        if type(law) in (families.Beta, families.Gamma, families.InverseGamma)
-        else None
-    )
-
-
 def knowing(state: State, variable: Variable, value: Any) -> State:
     """`variable` as a constant with that value."""
     variables = {name: other for name, other in state.variables.items() if name != variable.name}
-    return replace(state, variables=variables, data={**state.data, variable.symbol: Value(value)})
-
-
-def known_parameters(law: Any, state: State) -> list[Any]:
-    return [value.xreplace(state.known) for value in law.args]
+    return _with_data(replace(state, variables=variables), variable, Value(value))
