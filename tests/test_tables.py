@@ -56,6 +56,9 @@ def workbook(path, **sheets):
         'height,kind\n"1,5",a\n"-0,1",b\n2,a\n',
         "height,kind\n15e-1,a,\n−10%,b,\n+4/2,a,\n",
         'height,note,kind\n1.5,"x, ""y""\nz",a\n-0.1,5" tall,b\n2,,a\n',
+        "height,kind\n１．５,a\n－０．１,b\n２００％,a\n",
+        'height, note, kind\n1.5, "x, y", a\n-0.1, "z", b\n2, , a\n',
+        'height,note,kind\n1.5,5" tall,a\n-0.1,6",b\n2,,a\n',
         "height,2019,2020,kind\n1.5,1,2,a\n-0.1,3,4,b\n2,5,6,a\n",
     ],
 )
@@ -129,6 +132,11 @@ def test_the_limit(table, monkeypatch):
         table("x,y\n" + "1,2\n" * 5)
 
 
+def test_a_file_that_is_one_endless_line(table):
+    with pytest.raises(SymbayesError, match="the first line is longer than"):
+        table("x" * 2_000_000)
+
+
 def test_random_decimals_agree_with_fractions(table):
     draw = random.Random(1)
 
@@ -184,10 +192,10 @@ def test_a_stray_cell_in_a_far_corner(tmp_path):
 
 def test_cells_read_at_once_agree_with_cells_read_one_by_one():
     draw = random.Random(3)
-    cells = ["".join(draw.choices("0123456789012..--+eE ", k=draw.randint(0, 7))) for _ in range(30_000)]
+    cells = ["".join(draw.choices("0123456789012..--+eE %", k=draw.randint(0, 7))) for _ in range(30_000)]
     grid = Cells("".join(f"{cell}\n" for cell in cells).encode(), ",")
     spans = grid.spans(np.arange(len(cells)), 0)
     digits, places, is_read = plain_decimals(grid.bytes, spans, ".")
-    assert 5000 < is_read.sum() < 25_000
+    assert 4000 < is_read.sum() < 25_000
     for cell, *found in compress(zip(grid.strings(spans), digits, places, strict=True), is_read):
         assert (*found, 1) == number(cell, ".")

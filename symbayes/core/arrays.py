@@ -46,9 +46,10 @@ class Decimals:
 
     def floats(self) -> np.ndarray:
         """Each within three roundings of its entry, unless it is beyond the range of floats."""
-        if self.digits.dtype == object or self.divisor > 1 or np.abs(self.places).max() > _FAR:
+        is_long = self.digits.dtype == object and np.abs(self.digits).max() > 10**25
+        if is_long or self.divisor > 1 or np.abs(self.places).max() > _FAR:
             return np.array([nearest_float(value) for value in self.rationals()])
-        return self.digits * _UNITS.take(self.places + _FAR)
+        return self.digits.astype(float) * _UNITS.take(self.places + _FAR)
 
     def replaced(self, rows: np.ndarray, entries: Sequence[Entry]) -> Self:
         """With an entry written into each of `rows`."""

@@ -12,7 +12,6 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import sympy as sp
 
-from symbayes.core import limits
 from symbayes.core.errors import SymbayesError, suggest
 from symbayes.core.numbers import from_flint
 from symbayes.derive.classes import theory
@@ -24,7 +23,7 @@ from symbayes.discriminant.labels import Labels
 from symbayes.discriminant.leaving_out import leave_one_out
 from symbayes.discriminant.moments import moments_of, within
 from symbayes.discriminant.projection import Projection
-from symbayes.discriminant.rows import Rows, as_point, as_rows
+from symbayes.discriminant.rows import Rows, as_point, as_rows, check_features
 from symbayes.discriminant.screen import Screen
 from symbayes.working.derivation import Derivation
 from symbayes.working.steps import Step
@@ -98,12 +97,6 @@ class Estimator:
         return as_rows(X, keep=False).like(self.rows_)
 
 
-def _to_fit(X: Any) -> Rows:
-    rows = as_rows(X)
-    limits.at_most(len(rows.names), limits.FEATURES, "there are more than {} features")
-    return rows
-
-
 def _rebuilt(kind: Any, options: dict[str, Any], data: Any, present: dict[str, Any]) -> Any:
     model = kind(**options)
     return (model.fit(*data) if data else model).set_params(**present)
@@ -153,7 +146,8 @@ class Classifier(Estimator):
     labels_: Labels
 
     def fit(self, X: Any, y: Any) -> Self:
-        rows = _to_fit(X)
+        rows = as_rows(X)
+        check_features(len(rows.names))
         labels = Labels.of(y, len(rows))
         classes = labels.classes.tolist()
         check_classes(classes)
@@ -324,7 +318,8 @@ class PCA(Projector):
         self.n_components, self.standardise, self.estimator = n_components, standardise, estimator
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        rows = _to_fit(X)
+        rows = as_rows(X)
+        check_features(len(rows.names))
         (moments,) = moments_of(rows, [np.arange(len(rows))])
         method = Method(is_pooled=True, estimator=self.estimator)
         found = projection.principal(moments, rows.names, self.n_components, self.standardise, method)

@@ -15,6 +15,7 @@ from symbayes.discriminant.moments import Moments, column, total, within
 from symbayes.discriminant.rows import rational
 
 ESTIMATORS = ("unbiased", "mle")
+_BITS = 192  # of precision, in the first balls that are tried
 _NEARLY = fmpq(1, 10**12)  # how far from 1 floats such as [1/3, 1/3, 1/3] may sum
 
 
@@ -95,16 +96,12 @@ class Spread:
     def precision(self) -> tuple[arb_mat, int]:
         """Balls around the covariance's inverse, and the bits that they took. The exact one is far longer."""
         size = self.scatter.nrows()
-        for bits in (192 << doubling for doubling in count()):
+        for bits in (_BITS << doubling for doubling in count()):
             with ctx.workprec(bits):
-                inverse = arb_mat(self.covariance).solve(identity(size), nonstop=True)
+                inverse = arb_mat(self.covariance).solve(arb_mat(size, size, 1), nonstop=True)
             if all(inverse[i, i].rel_accuracy_bits() > bits // 2 for i in range(size)):
                 return inverse, bits
         raise AssertionError
-
-
-def identity(size: int) -> arb_mat:
-    return arb_mat(size, size, 1)
 
 
 class Fit:
@@ -173,7 +170,7 @@ class Fit:
             best = [k] if side > 0 else [*best, k] if side == 0 else best
         return tuple(best)
 
-    def rough_distance(self, row: Sequence[fmpq], k: int) -> arb:
+    def _rough_distance(self, row: Sequence[fmpq], k: int) -> arb:
         """A ball around `distance`, which is far quicker to find."""
         precision, bits = self.spreads[k].precision
         with ctx.workprec(bits):
@@ -182,20 +179,24 @@ class Fit:
 
     def scores(self, row: Sequence[fmpq]) -> list[arb]:
         """Balls around log prior + log density, less a term that all classes share."""
-        with ctx.workprec(192):
-            return [(arb(h).log() - self.rough_distance(row, k)) / 2 for k, h in enumerate(self.heights)]
+        with ctx.workprec(_BITS):
+            return [(log - self._rough_distance(row, k)) / 2 for k, log in enumerate(self._log_heights)]
 
-    def posterior(self, row: Sequence[fmpq]) -> list[arb]:
-        """To at least 64 bits, however far out the row lies."""
-        scores, bits = self.scores(row), 192
-        if not all(score.rad() < 2.0**-80 for score in scores):
-            distances = [self.distance(row, k) for k in range(len(scores))]
-            with ctx.workprec(bits):
+    @cached_property
+    def _log_heights(self) -> list[arb]:
+        with ctx.workprec(_BITS):
+            return [arb(height).log() for height in self.heights]
+
+    def posterior(self, row: Sequence[fmpq], bits: int = _BITS) -> list[arb]:
+        """To about a third of `bits` or better, however far out the row lies."""
+        scores = self.scores(row)
+        with ctx.workprec(bits):
+            if not all(score.rad() < arb(2) ** (-bits // 3) for score in scores):
+                distances = [self.distance(row, k) for k in range(len(scores))]
                 scores = [
                     (arb(height).log() - (distance - min(distances))) / 2
                     for height, distance in zip(self.heights, distances, strict=True)
                 ]
-        with ctx.workprec(bits):
             top = max(score.mid() for score in scores)
             weights = [(score - top).exp() if score - top > -1e6 else arb(0, 2.0**-1074) for score in scores]
             return [weight / sum(weights) for weight in weights]

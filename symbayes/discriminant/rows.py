@@ -12,6 +12,7 @@ import numpy as np
 import sympy as sp
 from flint import fmpq
 
+from symbayes.core import limits
 from symbayes.core.arrays import Decimals, Entry, decimal_entry
 from symbayes.core.errors import Place, SymbayesError, located, suggest
 from symbayes.discriminant.floats import printed_decimals
@@ -76,6 +77,10 @@ class Rows:
                 yield among[block], floats.T.take(among[block], axis=0).T
             else:
                 yield among[block], floats.take(among[block], axis=1)
+
+
+def check_features(count: int) -> None:
+    limits.at_most(count, limits.FEATURES, "there are more than {} features; choose some columns")
 
 
 def as_rows(data: Any, keep: bool = True) -> Rows:

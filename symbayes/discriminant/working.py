@@ -1,10 +1,11 @@
 """A fitted classifier in SymPy's terms, and the working for its estimates and for one point."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from typing import Any
 
 import sympy as sp
-from flint import fmpq, fmpq_mat
+from flint import arb, fmpq, fmpq_mat
 
 from symbayes.algebra.special import Power
 from symbayes.core.labels import Label
@@ -12,6 +13,7 @@ from symbayes.core.numbers import from_flint
 from symbayes.derive.classes import theory
 from symbayes.derive.classes.rule import Candidate, Gaussian, Rule
 from symbayes.derive.classes.showing import number_tables
+from symbayes.discriminant.axes import Algebraic
 from symbayes.discriminant.fit import Fit
 from symbayes.notation.display import (
     Across,
@@ -115,16 +117,23 @@ def _estimates(fit: Fit) -> Iterator[Step]:
         yield from number_tables("covariance", reason, ["", *x], rows)
 
 
-def exact_posterior(fit: Fit, row: Sequence[fmpq]) -> tuple[list[fmpq], Posterior]:
-    """The squared distances, and the probabilities."""
-    distances = [fit.distance(row, k) for k in range(len(fit.labels))]
+def exact_posterior(fit: Fit, row: Sequence[fmpq]) -> tuple[list[Any], Posterior]:
+    """The squared distances and the probabilities, known by their digits, which is far quicker than a formula."""
+    classes, posterior = range(len(fit.labels)), cache(partial(fit.posterior, row))
+    distances = [Algebraic(lambda _, k=k: arb(fit.distance(row, k))) for k in classes]
+    return distances, Posterior(
+        {fit.labels[k]: Algebraic(lambda bits, k=k: posterior(bits)[k]) for k in classes}
+    )
+
+
+def _in_closed_form(fit: Fit, distances: list[fmpq]) -> Posterior:
     near = min(range(len(distances)), key=distances.__getitem__)
     weights = [
         _root(height / fit.heights[near]) * sp.exp(from_flint((distances[near] - distance) / 2))
         for height, distance in zip(fit.heights, distances, strict=True)
     ]
     total = sp.Add(*weights)
-    return distances, Posterior({label: w / total for label, w in zip(fit.labels, weights, strict=True)})
+    return Posterior({label: w / total for label, w in zip(fit.labels, weights, strict=True)})
 
 
 def _root(value: fmpq) -> Any:
@@ -137,7 +146,8 @@ def _root(value: fmpq) -> Any:
 def posterior(fit: Fit, row: Sequence[fmpq]) -> Derivation:
     """`row` has all the features."""
     kept = [row[j] for j in fit.kept]
-    distances, result = exact_posterior(fit, kept)
+    distances = [fit.distance(kept, k) for k in range(len(fit.labels))]
+    result = _in_closed_form(fit, distances)
 
     def working() -> Iterator[Step]:
         d, sigma = sp.Symbol("d_k"), theory.SIGMA if fit.method.is_pooled else theory.SIGMA_K

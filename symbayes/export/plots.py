@@ -1,6 +1,8 @@
 """Pictures of classifiers and projections. Each function returns a Matplotlib figure."""
 
 import textwrap
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import matplotlib
@@ -26,7 +28,7 @@ def classifier(model: Classifier, figure: str | None = None) -> Figure:
     """`figure` is regions, histogram or pairs; by default, the first of them that suits the model."""
     if figure == "pairs":
         return pairs(model.rows_, model.labels_)
-    size, classes = len(model.fit_.kept), len(model.classes_)
+    size, classes = len(model.screen_.kept), len(model.classes_)
     is_flat = size == 1 or (classes == 2 and size > 2)
     return (histogram if figure == "histogram" or (is_flat and not figure) else regions)(model)
 
@@ -34,42 +36,51 @@ def classifier(model: Classifier, figure: str | None = None) -> Figure:
 @styled
 def regions(model: Classifier) -> Figure:
     """LDA beside QDA in the plane of two features. With more, both are fitted afresh in Fisher's plane."""
-    rows, labels, where = model.rows_.only(model.fit_.kept), model.labels_, ""
+    rows, labels, where = model.rows_.only(model.screen_.kept), model.labels_, ""
     if len(rows.names) > 2:
-        fisher = _twin(model, LDA).fit(rows, labels)
-        rows = Rows(list(fisher.transform(rows).T[:2]), fisher.projection_.headings[:2])
-        where = " in Fisher's plane"
+        rows, where = _along_fisher(model, 2), " in Fisher's plane"
     if len(rows.names) != 2:
         raise SymbayesError("the regions are drawn in a plane; choose two columns, or draw the histogram")
     figure = _figure(11, 5, labels)
-    for panel, kind in zip(figure.subplots(1, 2, sharex=True, sharey=True), (LDA, QDA), strict=True):
+    for panel, fitted in _refitted(figure, model, rows, where):
         _scatter(panel, _floats(rows), labels)
         panel.set(xlabel=rows.names[0], ylabel=rows.names[1])
-        try:
-            fitted = _twin(model, kind).fit(rows, labels)
-        except SymbayesError:
-            panel.set_title(f"{kind.__name__} cannot be fitted: a class has a singular covariance")
-            continue
-        panel.set_title(f"{kind.__name__}{where}: {fitted.confusion().summary()}")
-        _shade(panel, fitted)
+        if fitted:
+            _shade(panel, fitted)
     return figure
 
 
-def _twin(model: Classifier, kind: Any) -> Any:
-    return kind(model.priors, model.estimator)
+def _along_fisher(model: Classifier, size: int) -> Rows:
+    """The rows along Fisher's first axes. For two classes the one axis is w, which points to the first."""
+    fisher = LDA(model.priors, model.estimator).fit(model.rows_, model.labels_)
+    along = fisher.transform(model.rows_).T[:size]
+    if len(model.classes_) > 2:
+        return Rows(list(along), fisher.projection_.headings[:size])
+    return Rows(list(along * np.sign(along[0, model.labels_.members[0]].mean())), ["position along w"])
+
+
+def _refitted(figure: Figure, model: Classifier, rows: Rows, where: str) -> Iterator[tuple[Any, Any]]:
+    """A panel each for LDA and QDA, and that model on these rows, unless it cannot be drawn."""
+    for panel, kind in zip(figure.subplots(1, 2, sharex=True, sharey=True), (LDA, QDA), strict=True):
+        fitted = None
+        with suppress(SymbayesError):
+            fitted = kind(model.priors, model.estimator).fit(rows, model.labels_)
+        if fitted and fitted.screen_.whitenings and not fitted.dropped_:
+            panel.set_title(f"{kind.__name__}{where}: {fitted.confusion().summary()}")
+            yield panel, fitted
+        else:
+            panel.set_title(f"No {kind.__name__}: a covariance is singular, or nearly so")
+            yield panel, None
 
 
 def _shade(panel: Any, model: Classifier) -> None:
     """Decision regions, their edges, and each class's density at 1 and 2 standard deviations."""
     view = panel.get_xlim(), panel.get_ylim()
     across, up = np.meshgrid(*(np.linspace(low, high, _GRID) for low, high in view))
-    grid = np.array([across.ravel(), up.ravel()])
-    scores, distances = (
-        found.reshape(-1, _GRID, _GRID)
-        for found in (-model.screen_.costs(grid), model.screen_.distances(grid))
-    )
+    distances = model.screen_.distances(np.array([across.ravel(), up.ravel()])).reshape(-1, _GRID, _GRID)
+    costs = distances + model.screen_.penalties[:, :, None]
     for k, distance in enumerate(distances):
-        lead = scores[k] - np.delete(scores, k, axis=0).max(axis=0)
+        lead = np.delete(costs, k, axis=0).min(axis=0) - costs[k]
         if lead.max() > 0:
             panel.contourf(across, up, lead, [0, lead.max()], colors=[_colour(k)], alpha=0.13, zorder=0)
         if lead.min() < 0 < lead.max():
@@ -80,40 +91,33 @@ def _shade(panel: Any, model: Classifier) -> None:
 
 @styled
 def histogram(model: Classifier) -> Figure:
-    """The rows along w, or Fisher's first axis for more classes, with the normal curves that LDA fits."""
-    lda, labels = _twin(model, LDA).fit(model.rows_, model.labels_), model.labels_
-    rows = model.rows_.only(lda.fit_.kept)
-    if len(rows.names) == 1:
-        along, name, spread = (
-            _floats(rows)[0],
-            rows.names[0],
-            float(lda.fit_.spreads[0].covariance[0, 0]) ** 0.5,
-        )
-    else:
-        along, name, spread = (
-            lda.transform(model.rows_)[:, 0],
-            "position along w" if len(labels.classes) == 2 else "LD1",
-            1,
-        )
-        if len(labels.classes) == 2 and along[labels.members[0]].mean() < 0:
-            along = -along  # w points towards the first class
-        name += ", in standard deviations within a class"
-    figure = _figure(8, 4.5, labels)
-    panel, edges = (
-        figure.subplots(),
-        np.histogram_bin_edges(along, min(60, max(12, int(2 * len(along) ** 0.5)))),
-    )
-    x, heights = np.linspace(edges[0] - spread, edges[-1] + spread, 4 * _GRID), []
-    for k, members in enumerate(labels.members):
-        prior, own = float(lda.priors_[k]), along[members]
-        weights = np.full(len(own), prior / len(own) / (edges[1] - edges[0]))
-        panel.hist(own, edges.tolist(), weights=weights, color=_colour(k), alpha=0.45)
-        heights.append(np.log(prior / spread / (2 * np.pi) ** 0.5) - ((x - own.mean()) / spread) ** 2 / 2)
-        panel.plot(x, np.exp(heights[-1]), color=_colour(k))
-    for change in np.flatnonzero(np.diff(np.argmax(heights, axis=0))):
-        panel.axvline((x[change] + x[change + 1]) / 2, color="0.15", linewidth=1)
-    panel.set(xlabel=name, ylabel="prior × density", title=f"LDA: {lda.confusion().summary()}")
+    """LDA beside QDA on one feature. With more, both are fitted afresh along w, or Fisher's first axis."""
+    rows, labels, where, unit = model.rows_.only(model.screen_.kept), model.labels_, "", ""
+    if len(rows.names) > 1:
+        rows, unit = _along_fisher(model, 1), ", in standard deviations within a class"
+        where = f" along {rows.names[0].split()[-1]}"
+    (along,), figure = _floats(rows), _figure(11, 4.5, labels)
+    edges = np.histogram_bin_edges(along, min(60, max(12, int(2 * len(along) ** 0.5))))
+    margin, priors = (edges[-1] - edges[0]) / 8, np.array(model.priors_, float)
+    for panel, fitted in _refitted(figure, model, rows, where):
+        for k, members in enumerate(labels.members):
+            weights = np.full(len(members), priors[k] / len(members) / (edges[1] - edges[0]))
+            panel.hist(along[members], edges.tolist(), weights=weights, color=_colour(k), alpha=0.45)
+        panel.set(xlabel=rows.names[0] + unit, ylabel="prior × density")
+        if fitted:
+            _curves(panel, fitted, np.linspace(edges[0] - margin, edges[-1] + margin, 4 * _GRID))
     return figure
+
+
+def _curves(panel: Any, model: Classifier, x: np.ndarray) -> None:
+    """Prior × density for each class, and a line wherever another takes the lead."""
+    variances = np.array([[float(spread.covariance[0, 0])] for spread in model.fit_.spreads])
+    peaks = np.array(model.priors_, float)[:, None] / np.sqrt(2 * np.pi * variances)
+    logarithms = np.log(peaks) - model.screen_.distances(x[None]) / 2
+    for k, own in enumerate(logarithms):
+        panel.plot(x, np.exp(own), color=_colour(k))
+    for change in np.flatnonzero(np.diff(logarithms.argmax(axis=0))):
+        panel.axvline((x[change] + x[change + 1]) / 2, color="0.15", linewidth=1)
 
 
 @styled
@@ -196,7 +200,7 @@ def _figure(width: float, height: float, labels: Labels | None) -> Figure:
             keys,
             list(map(str, labels.classes)),
             loc="outside lower center",
-            ncols=min(len(keys), 7),
+            ncols=len(keys) if sum(len(str(c)) + 8 for c in labels.classes) < 11 * width else 4,
             frameon=False,
         )
     return figure
@@ -216,3 +220,4 @@ def _counts(panel: Any, values: np.ndarray, labels: Labels | None) -> None:
     edges = np.histogram_bin_edges(values, 20)
     for k, members in enumerate(_groups(labels, len(values))):
         panel.hist(values[members], edges, color=_colour(k), alpha=0.55)
+    panel.locator_params(axis="y", integer=True)

@@ -1,6 +1,7 @@
 """Delimited text, cut into cells. A cell is a pair of offsets, so that millions of them cost little."""
 
 import re
+from collections.abc import Iterator
 from unicodedata import normalize
 
 import numpy as np
@@ -9,7 +10,7 @@ from symbayes.core import limits
 
 NEWLINE, QUOTE, SPACE = b'\n" '
 _BLOCK = 1 << 18  # bytes scanned at a time, few enough to stay in the processor's cache
-_MANY, _FEW = 1000, 12
+_MANY_CELLS, _FEW_LABELS = 1000, 12
 
 Spans = tuple[np.ndarray, np.ndarray]  # where cells start, and where they end
 
@@ -27,26 +28,38 @@ class Cells:
 
     def _separators(self) -> tuple[np.ndarray, np.ndarray]:
         found, ends_row, count = [np.array([-1], np.int32)], [np.array([False])], 0
-        for start in range(0, len(self.bytes), _BLOCK):
-            block = self.bytes[start : start + _BLOCK]
-            offsets = np.flatnonzero((block == NEWLINE) | (block == ord(self.delimiter)))
-            ends_row.append(block.take(offsets) == NEWLINE)
-            found.append(offsets.astype(np.int32) + start)
+        quoted = self._quoted() if QUOTE in self.text else None
+        for block in self._blocks():
+            is_separator = self._is_separator(self.bytes[block])
+            offsets = np.flatnonzero(is_separator if quoted is None else is_separator & ~quoted[block])
+            ends_row.append(self.bytes[block].take(offsets) == NEWLINE)
+            found.append(offsets.astype(np.int32) + block.start)
             check_size(count := count + len(offsets))
-        edges, is_end = np.concatenate(found), np.concatenate(ends_row)
-        if QUOTE in self.text and (quoted := self._quoted(edges)).any():
-            edges, is_end = edges[~quoted], is_end[~quoted]
-        return edges, np.flatnonzero(is_end)
+        return np.concatenate(found), np.flatnonzero(np.concatenate(ends_row))
 
-    def _quoted(self, edges: np.ndarray) -> np.ndarray:
-        """Which separators lie within quotation marks. A mark inside a bare cell, as in 5", opens nothing."""
-        marks = np.flatnonzero(self.bytes == QUOTE)
-        if len(marks) % 2 == 0 and (edges.searchsorted(marks[::2]) == edges.searchsorted(marks[1::2])).all():
-            return np.zeros(len(edges), bool)
+    def _blocks(self) -> Iterator[slice]:
+        return (slice(start, start + _BLOCK) for start in range(0, len(self.bytes), _BLOCK))
+
+    def _is_separator(self, characters: np.ndarray) -> np.ndarray:
+        return (characters == NEWLINE) | (characters == ord(self.delimiter))
+
+    def _quoted(self) -> np.ndarray:
+        """Which bytes lie within quotation marks. A mark inside a bare cell, as in 5", opens nothing."""
+        inside = self.bytes == QUOTE
+        np.logical_xor.accumulate(inside, out=inside)
+        if not inside[-1] and all(self._is_regular(inside, block) for block in self._blocks()):
+            return inside
         edge = re.escape(self.delimiter).encode() + rb"\n"
-        cell = re.compile(rb'(?<![^%b]) *"[^"]*+(?:""[^"]*+)*+" *(?=[%b])' % (edge, edge))
-        bounds = np.array([match.span() for match in cell.finditer(self.text)]).ravel()
-        return bounds.searchsorted(edges, side="right") % 2 == 1
+        inside[:] = False
+        for cell in re.finditer(rb'(?<![^%b]) *"[^"]*+(?:""[^"]*+)*+" *(?=[%b])' % (edge, edge), self.text):
+            inside[cell.start() : cell.end()] = True
+        return inside
+
+    def _is_regular(self, inside: np.ndarray, block: slice) -> bool:
+        """Whether each mark starts a cell, ends one, or is half of a doubled mark, as programs write them."""
+        marks = np.flatnonzero(self.bytes[block] == QUOTE) + block.start
+        outer = self.bytes.take(np.where(inside.take(marks), marks - 1, marks + 1))
+        return bool((self._is_separator(outer) | (outer == QUOTE)).all())
 
     def __len__(self) -> int:
         return len(self.first)
@@ -85,7 +98,7 @@ class Cells:
         found: dict[str, int] = {}
         rest = np.arange(len(starts))
         # A column of labels has a few cells many times over, and each is matched in all rows at once.
-        while len(rest) > _MANY and len(found) < _FEW:
+        while len(rest) > _MANY_CELLS and len(found) < _FEW_LABELS:
             cell = self.bytes[starts[rest[0]] : ends[rest[0]]]
             same = rest[lengths.take(rest) == len(cell)]
             offsets = starts.take(same).astype(np.intp)

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from symbayes.core.arrays import Decimals
 from symbayes.core.errors import Place, SymbayesError, located
 from symbayes.discriminant.labels import Labels
-from symbayes.discriminant.rows import Rows
+from symbayes.discriminant.rows import Rows, check_features
 from symbayes.files.numerals import is_number, number
 from symbayes.files.tables import Table
 
@@ -36,8 +36,10 @@ class Dataset:
         if columns:
             names, ignored = [table.name(name) for name in _split(columns, table)], []
         else:
-            names = [name for name in others if any(map(is_number, table.cells(name, _SAMPLE)))]
-            ignored = [name for name in others if name not in names]
+            names, ignored = [], []
+            for name in others:
+                (names if any(map(is_number, table.cells(name, _SAMPLE))) else ignored).append(name)
+                check_features(len(names))
         if label in names:
             raise SymbayesError(f"'{label}' is the label, so it cannot be a feature too")
         if not names:
@@ -96,5 +98,6 @@ def _labels(table: Table, column: str) -> Labels:
                 f"the label is missing ('{text}')", table.place(int(np.argmax(codes == k)), column)
             )
     are_whole = all(re.fullmatch(r"-?[0-9]{1,18}", text) for text in texts)
-    order = sorted(range(len(texts)), key=lambda k: int(texts[k]) if are_whole else texts[k])  # pyright: ignore[reportCallIssue, reportArgumentType]
+    keys: list[Any] = [int(text) if are_whole else text for text in texts]
+    order = sorted(range(len(texts)), key=keys.__getitem__)
     return Labels(np.array(texts, dtype=object)[order], np.argsort(order).take(codes))

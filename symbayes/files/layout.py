@@ -3,11 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from symbayes.core import limits
 from symbayes.core.errors import Place, SymbayesError
 from symbayes.files.cells import Cells
 from symbayes.files.numerals import MISSING, decimal_mark, is_number
 
 _ROWS, _BYTES = 200, 1 << 16  # how much of the file is looked at
+_MOST_BYTES = 1_000_000  # when its lines are long
 _ONE_COLUMN = "\n"  # as a delimiter, it leaves each line whole
 
 Rows = dict[int, list[str]]
@@ -28,7 +30,7 @@ def find_layout(text: bytes, delimiters: str) -> Layout:
     delimiter = max(splitting, key=lambda d: _regularity(readings[d]), default=_ONE_COLUMN)
     rows = readings.get(delimiter) or _rows(top, _ONE_COLUMN)
     if not rows:
-        raise SymbayesError("the table is empty")
+        raise SymbayesError("the table is empty", Place(line=1))
     header = _header(rows)
     body = (cell for row, cells in rows.items() if row > header for cell in cells)
     return Layout(delimiter, header, decimal_mark(body, usual="," if delimiter == ";" else "."))
@@ -37,8 +39,11 @@ def find_layout(text: bytes, delimiters: str) -> Layout:
 def _top(text: bytes) -> bytes:
     """Whole lines, and a fair number of them however wide they are."""
     end = _BYTES
-    while end < len(text) and text.count(b"\n", 0, end) < 20:
+    while end < min(len(text), _MOST_BYTES) and text.count(b"\n", 0, end) < 20:
         end *= 2
+    limits.at_most(
+        text.find(b"\n"), _MOST_BYTES, "the first line is longer than {} bytes, so this is no table"
+    )
     return text[: text.rfind(b"\n", 0, end) + 1]
 
 
@@ -66,7 +71,8 @@ def _header(rows: Rows) -> int:
     """The first row that names the columns in use; what stands above it is a title."""
     order = list(rows)
     filled = Counter(column for cells in rows.values() for column, cell in enumerate(cells) if cell)
-    used = sorted(column for column, count in filled.items() if 2 * count > max(filled.values()))
+    most = max(filled.values(), default=0)
+    used = sorted(column for column, count in filled.items() if 2 * count > most)
     needed = used[1:] or used or [0]  # an index column may have no name
     several = len(filled) > 1 and max(sum(map(bool, cells)) for cells in rows.values()) > 1
 

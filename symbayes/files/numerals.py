@@ -22,11 +22,12 @@ _GROUPED = re.compile(
     _SIGN + r"[1-9]\d{0,2}(?P<gap>[., '’\xa0\u202f])\d{3}(?:(?P=gap)\d{3})*(?:(?!(?P=gap))[.,]\d+)?", re.ASCII
 )
 _FRACTION = re.compile(_SIGN + r"(?P<top>\d+) */ *(?P<bottom>0*[1-9]\d*)", re.ASCII)
+_FULL_WIDTH = {code + 0xFEE0: code for code in b"0123456789.,+-/%"}  # as Japanese keyboards type them
 _LONGEST = 24  # characters in a plain decimal; the rest are read one by one
 
 
 def is_number(cell: str) -> bool:
-    return any(form.fullmatch(cell) for form in (_DECIMAL, _GROUPED, _FRACTION))
+    return any(form.fullmatch(cell.translate(_FULL_WIDTH)) for form in (_DECIMAL, _GROUPED, _FRACTION))
 
 
 def decimal_mark(cells: Iterable[str], usual: str) -> str:
@@ -53,6 +54,8 @@ def number(cell: str, mark: str) -> Entry:
         return number(cell.replace(match["gap"], ""), "," if "," in cell.replace(match["gap"], "") else ".")
     if match := _FRACTION.fullmatch(cell):
         return _signed(match, match["top"]), 0, whole(match["bottom"])
+    if (narrow := cell.translate(_FULL_WIDTH)) != cell:
+        return number(narrow, mark)
     if cell.casefold() in MISSING:
         raise SymbayesError(f"the value is missing ('{cell}')" if cell else "the cell is empty")
     raise SymbayesError(f"'{cell[:40]}' is not a number")
@@ -65,6 +68,7 @@ def _signed(match: re.Match[str], digits: str) -> int:
 def plain_decimals(text: np.ndarray, spans: Spans, mark: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Digits and places of many cells at once, and which of them are read: those like -12.5 or 1.5e-07."""
     starts, ends = _trimmed(text, *spans)
+    ends = ends - (is_percent := text.take(ends - 1) == ord("%"))
     digits, places, is_read = _positional(text, starts, ends, mark)
     for back in () if is_read.all() else (2, 3, 4):  # how far from the end the e may stand
         is_split = (text.take(ends - back, mode="clip") | 32 == ord("e")) & (ends - back > starts)
@@ -74,6 +78,7 @@ def plain_decimals(text: np.ndarray, spans: Spans, mark: str) -> tuple[np.ndarra
             power, _, has_power = _positional(text, cut + 1, ends[rows], mark="\n")
             places[rows] -= power.astype(np.int16)
             is_read[rows] = has_digits & has_power
+    places[is_percent] += 2
     return digits, places, is_read
 
 

@@ -26,10 +26,14 @@ class Table:
         self.file, self._mark, self._is_sheet = file, layout.mark, is_sheet
         self._cells, self._header = Cells(text, layout.delimiter), layout.header
         self._names = self._cells.row(layout.header)
+        self._by_name: dict[str, list[int]] = {}
+        for index, name in enumerate(self._names):
+            if name:
+                self._by_name.setdefault(_folded(name), []).append(index)
         filled = self._cells.filled_rows()
         self._rows = filled[filled > layout.header]
         if not len(self._rows):
-            raise SymbayesError("the table has a header but no rows")
+            raise SymbayesError("the table has a header but no rows", self._place(layout.header))
         self._check_widths()
 
     def __len__(self) -> int:
@@ -41,7 +45,7 @@ class Table:
         return [name for name in self._names if name and name != "Unnamed: 0"]
 
     def has(self, column: str) -> bool:
-        return _folded(column) in map(_folded, self.columns)
+        return _folded(column) in self._by_name
 
     def name(self, column: str) -> str:
         """A column's name as the header spells it."""
@@ -90,16 +94,15 @@ class Table:
     def _one_by_one(self, column: str, rows: np.ndarray) -> list[Entry]:
         entries: list[Entry] = []
         try:
-            for cell in self.cells(column, rows):
-                entries.append(number(cell, self._mark))
+            entries.extend(number(cell, self._mark) for cell in self.cells(column, rows))
         except SymbayesError as error:
             error.place = self.place(rows[len(entries)], column)
             raise
         return entries
 
     def _index(self, column: str) -> int:
-        for spelling in (str, _folded):
-            found = [i for i, name in enumerate(self._names) if name and spelling(name) == spelling(column)]
+        alike = self._by_name.get(_folded(column), [])
+        for found in ([i for i in alike if self._names[i] == column], alike):
             if len(found) == 1:
                 return found[0]
             if found:
