@@ -3,6 +3,7 @@
 import doctest
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -57,9 +58,9 @@ def test_problems_and_links(page):
         assert (page.parent / target).exists(), target
 
 
-def test_the_architecture_page_adds_a_distribution():
+def test_the_architecture_page_adds_a_distribution_in_one_file(tmp_path):
     (source,) = blocks(ROOT / "docs/architecture.md", "python")
-    imports = "from symbayes.distributions.families.lomax import *; import symbayes as sb"
-    use = "print(sb.Model.from_text('x ~ Triangle(3)').observe().ask('E[x]').result)"
-    script = "\n".join([imports, source, use])
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "2"
+    shutil.copytree(ROOT / "symbayes", tmp_path / "symbayes")
+    (tmp_path / "symbayes/distributions/families/ramp.py").write_text(source, encoding="utf-8")
+    script = "import symbayes as sb; print(sb.Model.from_text('x ~ Ramp(3)').observe().ask('E[x]').result)"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).strip() == "2"
