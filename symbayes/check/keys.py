@@ -29,6 +29,7 @@ from symbayes.distributions import conventions as styles
 from symbayes.distributions.base import Distribution
 from symbayes.distributions.exponential.family import ExponentialFamily
 from symbayes.distributions.finite import Finite
+from symbayes.notation.matrices import is_matrix
 from symbayes.notation.names import split_name
 from symbayes.notation.reader import name_key
 from symbayes.notation.readings import Reading
@@ -79,7 +80,7 @@ class Key:
             sample = sp.S.One, {**known, **own}.get("n", sp.Symbol("n", positive=True))
         return Vocabulary(
             self.want,
-            {**known, **means, **own},
+            {**_identity_in(self.value), **known, **means, **own},
             {**named, **{name_key(str(label)): label for label in labels}},
             sample,
         )
@@ -121,6 +122,13 @@ def _sample_in(value: Any) -> tuple[tuple[Any, Any] | None, dict[str, Any]]:
             means = {f"{x.base}bar": sp.Sum(x, (index, low, high)) / (high - low + 1) for x in draws}
             return (low, high), means
     return None, {}
+
+
+def _identity_in(value: Any) -> dict[str, Any]:
+    """What I means, if `value` is a square matrix or has one for a parameter."""
+    parts = value.args if isinstance(value, Distribution) else [value]
+    sizes = [part.rows for part in parts if is_matrix(part) and part.is_square]
+    return {name: sp.ImmutableMatrix.eye(size) for size in sizes for name in ("I", f"I{size}")}
 
 
 def key_for(expected: Any, conventions: styles.Conventions | None = None) -> Key:

@@ -35,8 +35,9 @@ def with_quotients(factors: tuple[Node, ...], reading: Reading | None) -> list[N
     merged = [factors[0]]
     for factor in factors[1:]:
         match merged[-1], factor:
-            case Run(items=(*front, head, last)) as run, Operation(operator="/") if (
+            case Run(items=(*front, head, last)) as run, Operation(operator="/", operands=(divisor,)) if (
                 reading
+                and not any(map(is_prefix_function, children(divisor)[:1]))
                 and is_prefix_function(head)
                 and not isinstance(unwrap(last)[0], Group)
                 and reading.choose("quotient") == "inside"

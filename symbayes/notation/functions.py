@@ -139,6 +139,7 @@ MATRIX_FUNCTIONS: dict[str, tuple[Callable[..., Any], int, float]] = {
     "dot": (dot, 2, 2),
     "det": (_of_a_square_matrix("det"), 1, 1),
     "trace": (_of_a_square_matrix("trace"), 1, 1),
+    "inv": (lambda matrix: power(matrix, sp.S.NegativeOne), 1, 1),
     "diag": (lambda *entries: sp.ImmutableMatrix(sp.diag(*entries)), 1, math.inf),
 }
 

@@ -19,7 +19,8 @@ class Token(NamedTuple):
     span: Span
 
 
-_RAISED = {raised: plain for plain, raised in abc.SUPERSCRIPTS.items()}
+_RAISED = {raised: plain for plain, raised in abc.SUPERSCRIPTS.items()} | {"ᵅ": "α"}
+_RAISED |= {c: unicodedata.normalize("NFKC", c) for c in "ᵃᵇᶜᵈᵉᶠᵍʰʲˡᵐᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵁⱽᵂᵝᵞᵟᶿᵠᵡ"}
 _LOWERED = {lowered: plain for plain, lowered in abc.SUBSCRIPTS.items()}
 _FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _KEPT = {*_RAISED, *_LOWERED, *_FRACTIONS}
@@ -57,12 +58,13 @@ _TOKEN = re.compile(
 )
 _ARGUMENT = re.compile(r"\s*(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\\[A-Za-z]+|\w))")
 _SUBSCRIPT = re.compile(
-    rf"""\\?_(?:\{{(?P<braced>(?:[^{{}}]|\{{[^{{}}]*\}})+)\}}|(?P<bare>[0-9]+|\\[A-Za-z]+|[{_GREEK}]|{_LETTER}+[0-9]*))
+    rf"""\\?_(?:\{{(?P<braced>(?:[^{{}}]|\{{[^{{}}]*\}})+)\}}|\((?P<sum>\w+[-+]\w+)\)|(?P<bare>[0-9]+|\\[A-Za-z]+|[{_GREEK}]|{_LETTER}+[0-9]*))
     |(?P<lowered>[{"".join(_LOWERED)}]+)""",
     re.VERBOSE,
 )
 _DECORATION = re.compile(rf"\\(?:{'|'.join(abc.FONTS | abc.TEXTS)})\b|[\\{{}}\s]")
 _FORMULA = re.compile(r"frac|sqrt|binom|(?<![A-Za-z])[A-Za-z]-[A-Za-z](?![A-Za-z])|-\s*[\d\\]|\{\s*-")
+_UPPER_LIMIT = re.compile(r"(?:C\}?|\\(?:sum|int|prod|limits)|[∑∫∏])\^$")  # in C^k_n, the n belongs to C
 _PRIME = re.compile(r"['′’]|\^(?:\\prime|\{\\prime\})")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 
@@ -260,9 +262,15 @@ class _Lexer:
         if self.text[self.at : self.at + 1] in _MARKS:
             kind, text, self.at = "word", text + _MARKS[self.text[self.at]], self.at + 1
         primes = self.primes()
-        while match := _SUBSCRIPT.match(self.text, self.at):
+        is_a_limit = _UPPER_LIMIT.search(self.text, max(0, self.start - 10), self.start)
+        while not is_a_limit and (match := _SUBSCRIPT.match(self.text, self.at)):
             self.at = match.end()
-            script = match["braced"] or match["bare"] or "".join(_LOWERED[c] for c in match["lowered"])
+            script = (
+                match["braced"]
+                or match["sum"]
+                or match["bare"]
+                or "".join(_LOWERED[c] for c in match["lowered"])
+            )
             if len(text) == 1 and len(match["bare"] or "") == 2 and self.text.startswith("_", self.at):
                 self.at -= 1  # x_iy_i is two names
                 return self.token(kind, f"{text}_{script[0]}")

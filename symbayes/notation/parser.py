@@ -343,6 +343,12 @@ class _Parser:
                 return variable, low, keyword[1] if keyword and keyword[0].text == variable.text else above
             case Group(bracket="[" | "(", items=(low, high)), None:
                 return None, low, high
+            case Chain(members=(Name() as variable, low), relations=(">=",)), None:
+                return variable, low, Name(low.span, "oo")
+            case Chain(members=(low, Name() as variable, high), relations=("<=", "<=")), None:
+                return variable, low, high
+            case Name(text="R") as line, None if "math" in line.span.text:
+                return None, _operation("-", Name(line.span, "oo")), Name(line.span, "oo")
             case Name() as variable, None:
                 return variable, None, None
         return None, below, above
@@ -372,6 +378,8 @@ class _Parser:
             raise self.expected("the integral's variable, as in 'dx'")
         first = self.advance()
         variable = Name(first.span, first.text[1:] or self.advance().text)
+        if self.next.kind == "^":
+            raise self.next.span.error("an integral is over one letter; give this power a name of its own")
         if named and low and named.text != variable.text:
             raise named.span.error(f"the integral is over {variable.text}")
         return variable

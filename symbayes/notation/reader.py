@@ -178,8 +178,14 @@ class Reader:
         if operator in self.operators:
             return self.operators[operator](*map(self.scalar, operands))
         match operator, operands:
-            case "sqrt" | "root", (inside, *index):
-                return self.power(self.scalar(inside), 1 / self.scalar(index[0]) if index else sp.S.Half)
+            case "sqrt", (inside,):
+                return self.power(self.scalar(inside), sp.S.Half)
+            case "root", _:
+                inside, index = map(self.scalar, operands)
+                sign = (
+                    -1 if inside.is_negative and index.is_odd else 1
+                )  # the real root, not the principal one
+                return sign * self.power(sign * inside, 1 / index)
             case "-", (operand,):
                 return -self.arithmetic(operand)
             case "*", _:

@@ -9,7 +9,8 @@ from symbayes.notation.tree import Span
 
 _NAMES = ("name", "word")
 _SIMPLE = {"number", *_NAMES}
-_LONGEST = 24  # letters in a word that is worth splitting
+_LONGEST = 24  # letters in a word that is worth splitting, or tokens in an operand
+_JOINED = re.compile(r"[A-Za-z]{2,}(?:[- ]+[A-Za-z]{2,})+|Student[- ]+t|B e|G a|P o|chi \^ (?:2|\{ 2 \})")
 _COMBINATIONS = re.compile(r"(?P<total>[a-zN])?C_?(?P<chosen>[0-9]+|[a-z])")
 
 
@@ -51,28 +52,66 @@ def _placed(pieces: tuple[str, ...], span: Span) -> Iterator[Token]:
 
 
 def infix_binomials(tokens: list[Token], symbols: Collection[str]) -> list[Token]:
-    """`12C8`, `nCk`, `12 C 8` and `12 choose 8`, unless C or the whole word is one of `symbols`."""
+    """`12C8`, `nCk`, `(n + 1)C(k)` and `12 choose 8`, unless C or the whole word is one of `symbols`."""
     found: list[Token] = []
     pending = tokens[::-1]
     while pending:
         token = pending.pop()
         is_free = token.kind in _NAMES and "C" not in symbols and token.text.replace("_", "") not in symbols
         match = _COMBINATIONS.fullmatch(token.text) if is_free and not _is_called(token, pending) else None
-        is_script = len(found) > 1 and found[-2].kind in ("^", "_")
-        sides = found[-1].kind if found and not is_script else "", pending[-1].kind if pending else ""
-        if (token.text == "choose" and token.span.text != r"\choose" and {*sides} <= _SIMPLE) or (
-            is_free and token.text in ("C", "nCr") and sides == ("number", "number")
-        ):
-            found += _binomial(found.pop(), pending.pop())
+        is_word = token.kind in _NAMES and token.text == "choose"
+        is_sign = is_free and token.text in ("C", "nCr")
+        left, right = (
+            (_operand(found, ")("), _operand(pending, "()")) if match or is_word or is_sign else ([], [])
+        )
+        is_counted = (
+            bool(left) and left[0].kind not in _NAMES and found[-len(left) - 1 :][0].kind not in ("^", "_")
+        )
+        if is_word and _is_in_a_sum(found):
+            found.append(token._replace(kind="choose"))
+        elif (is_word and left and right) or (is_sign and is_counted and _are_counts(left, right)):
+            found[-len(left) :], pending[-len(right) :] = _binomial(left[::-1], right), []
         elif match and match["total"] and _opens_script(found):
             found += [_token(match["total"], token), token._replace(kind="word", text=f"C_{match['chosen']}")]
         elif match and match["total"]:
-            found += _binomial(_token(match["total"], token), _token(match["chosen"], token))
-        elif match and sides[0] == "number" and sides[1] != "^":
-            found += _binomial(found.pop(), _token(match["chosen"], token))
+            found += _binomial([_token(match["total"], token)], [_token(match["chosen"], token)])
+        elif match and is_counted and pending[-1].kind != "^":
+            found[-len(left) :] = _binomial(left[::-1], [_token(match["chosen"], token)])
         else:
             found.append(token)
     return found
+
+
+def _operand(tokens: list[Token], brackets: str) -> list[Token]:
+    """The number, name or bracket at the end of `tokens`, from the last token backwards."""
+    if tokens and tokens[-1].kind in _SIMPLE:
+        return tokens[-1:]
+    depth, backwards = 0, tokens[:-_LONGEST:-1]
+    for count, token in enumerate(backwards, 1):
+        depth += (token.kind == brackets[0]) - (token.kind == brackets[1])
+        if depth <= 0:
+            is_called = brackets == ")(" and any(
+                before.kind in _NAMES for before in backwards[count : count + 1]
+            )
+            return backwards[:count] if count > 2 and not is_called else []
+    return []
+
+
+def _are_counts(left: list[Token], right: list[Token]) -> bool:
+    """Two numbers or two brackets are, but not the sides of C in `3 C(5, 2)` or `(1/2) C(5,2)`."""
+    is_listed = any(token.kind in (",", ";") or "." in token.text for token in right)
+    return (
+        bool(right) and (left[0].kind, right[0].kind) in (("number", "number"), (")", "(")) and not is_listed
+    )
+
+
+def _is_in_a_sum(tokens: list[Token]) -> bool:
+    """Whether the tokens end as in `(n + 1`, where `choose` takes the whole sum."""
+    kinds = "".join(
+        "n" if token.kind in _NAMES else "1" if token.kind == "number" else token.kind
+        for token in tokens[-8:]
+    )
+    return re.search(r"\((?:1?n(?:[-+]1?[n1])+|1n)$", kinds) is not None
 
 
 def _is_called(token: Token, pending: list[Token]) -> bool:
@@ -89,11 +128,11 @@ def _token(text: str, at: Token) -> Token:
     return Token("number" if text.isdecimal() else "word", text, at.span)
 
 
-def _binomial(total: Token, chosen: Token) -> list[Token]:
-    def braced(token: Token) -> list[Token]:
-        return [Token("{", "{", token.span), token, Token("}", "}", token.span)]
+def _binomial(total: list[Token], chosen: list[Token]) -> list[Token]:
+    def braced(tokens: list[Token]) -> list[Token]:
+        return [Token("{", "{", tokens[0].span), *tokens, Token("}", "}", tokens[-1].span)]
 
-    return [Token("binom", "binom", total.span), *braced(total), *braced(chosen)]
+    return [Token("binom", "binom", total[0].span), *braced(total), *braced(chosen)]
 
 
 def x_as_times(tokens: list[Token]) -> list[Token]:
@@ -101,13 +140,8 @@ def x_as_times(tokens: list[Token]) -> list[Token]:
     found: list[Token] = []
     for token, following in zip(tokens, [*tokens[1:], tokens[-1]], strict=True):
         match = re.fullmatch(r"[xX]([0-9]*)", token.text) if token.kind == "name" else None
-        if (
-            match
-            and found
-            and found[-1].kind == "number"
-            and found[-1].text != "0"
-            and (match[1] or following.kind == "number")
-        ):
+        is_after_a_number = bool(found) and found[-1].kind == "number" and found[-1].text != "0"
+        if match and is_after_a_number and (match[1] or following.kind == "number"):
             found += [Token("*", "*", token.span), *([_token(match[1], token)] if match[1] else [])]
         else:
             found.append(token)
@@ -149,8 +183,8 @@ def joined_names(tokens: list[Token], is_name: Callable[[str], bool]) -> list[To
     for token in tokens:
         for count in (5, 4, 3, 2, 1) if token.kind == "(" else ():
             parts = found[-count:]
-            text = "".join(re.sub(r"[-^{}\s]", "", part.text) for part in parts)
-            if parts and parts[0].kind in (*_NAMES, "quoted") and text != parts[-1].text and is_name(text):
+            spelt = " ".join(part.text for part in parts)
+            if _JOINED.fullmatch(spelt) and is_name(text := re.sub(r"\W", "", spelt)):
                 found[-count:] = [Token("word", text, parts[0].span.to(parts[-1].span))]
                 break
         found.append(token)

@@ -17,7 +17,6 @@ from symbayes.core.errors import NotationError
 from symbayes.core.labels import Label
 from symbayes.core.numbers import stack
 from symbayes.distributions.closing import closed
-from symbayes.notation.names import split_name
 from symbayes.notation.reader import UnknownWordError, name_key
 from symbayes.notation.tree import (
     Chain,
@@ -40,6 +39,7 @@ from symbayes.notation.tree import (
 _MOST_MEMBERS = 50
 _EQUALITIES = {"=", "≈", ":=", "∝", "in"}
 _ONLY_A_NAME = "this only names a quantity; an answer gives its value"
+_NOTATION = re.compile(r"(?<=[\w)][CP])[kr(]|(?:\\left)?\((?:-?[\d./]++|\\?\w++)(?:\\right)?\)")
 _UNIT = re.compile(r"[\d.,]++(?:\s++[smhgJKV]|[kKM])")
 
 
@@ -51,7 +51,9 @@ class Chains:
         self.variable: str | None = None
 
     def read(self, text: str) -> list[Claim]:
-        return self.claims(bare(self.reader.parse(text)))
+        node = bare(self.reader.parse(text))
+        is_column = self.want is Want.LIST and isinstance(node, Operation) and node.operator == "binom"
+        return self.listing(children(node)) if is_column else self.claims(node)
 
     def is_name(self, node: Node) -> bool:
         return headings.is_name(node, self.reader)
@@ -170,17 +172,14 @@ class Chains:
         )
 
     def doubt(self, node: Node, value: Any) -> NotationError | None:
-        """In `Q(1.5)`, `z_{0.975}` or `12 m`, the new letter is likelier unknown notation than a factor."""
+        """In `σ(x)`, `z_{0.975}`, `nPk` or `12 m`, the new letter is likelier unknown notation than a factor."""
+        if self.want not in (Want.NUMBER, Want.LIST, Want.FORMULA):
+            return None
         strangers = {symbol.name for symbol in value.free_symbols} - self.reader.vocabulary.names
-        for name in names_in(node) if strangers and self.want in (Want.NUMBER, Want.LIST) else ():
-            after = name.span.source[name.span.end :]
-            is_scripted = bool((parts := split_name(name.text)) and parts.script[:1].isdigit())
-            is_odd = (
-                is_scripted
-                or re.match(r"(?:\\left)?\(-?[\d./]+(?:\\right)?\)", after)
-                or _UNIT.fullmatch(node.span.text)
-            )
-            if name.text in strangers and (is_odd or not name.text.isascii()):
+        for name in (name for name in names_in(node) if name.text in strangers):
+            is_called = _NOTATION.match(name.span.source, name.span.end)
+            is_scripted = self.want is not Want.FORMULA and any(map(str.isdigit, name.text))
+            if is_called or is_scripted or _UNIT.fullmatch(node.span.text) or not name.text.isascii():
                 return name.span.error(f"'{name.span.text}' is no symbol or function of this question")
         return None
 

@@ -59,6 +59,10 @@ def factorial(n: Any) -> Any:
     return functions.factorial(modest(n))
 
 
+def normal_density(x: Any) -> Any:
+    return sp.exp(-power(x, sp.S(2)) / 2) / sp.sqrt(2 * sp.pi)
+
+
 def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
     if function is functions.logarithm:
         return function
@@ -72,6 +76,7 @@ def _spelt(names: str, function: Callable[..., Any], count: int) -> dict[str, An
 _USUAL = functions.SCALAR_FUNCTIONS
 _SPECIAL = {
     **_spelt("Phi pnorm NORMSDIST", special.Phi, 1),
+    **_spelt("dnorm", normal_density, 1),
     **_spelt("Phibar", lambda x: special.Phi(-x), 1),
     **_spelt("InversePhi qnorm NORMSINV", special.InversePhi, 1),
     **_spelt("psi Digamma digamma", special.Digamma, 1),

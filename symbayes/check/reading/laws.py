@@ -10,7 +10,20 @@ from symbayes.core.errors import SymbayesError
 from symbayes.distributions import families
 from symbayes.distributions.compound import Mixture, Shifted
 from symbayes.notation.names import split_name
-from symbayes.notation.tree import Chain, Group, Name, Node, Operation, Run, as_call, bare, names_in
+from symbayes.notation.tree import (
+    Chain,
+    Group,
+    Name,
+    Node,
+    Number,
+    Omission,
+    Operation,
+    Run,
+    as_call,
+    bare,
+    children,
+    names_in,
+)
 
 if TYPE_CHECKING:
     from symbayes.check.reading.reader import AnswerReader
@@ -34,7 +47,8 @@ _SHORT_NAMES = {
     "uniformly": "Uniform",
     "multinom": "Multinomial",
     "hypergeom": "Hypergeometric",
-    "hg": "Hypergeometric",
+    "bb": "BetaBinomial",
+    "pa": "Pareto",
     "chisquare": "ChiSquared",
     "chi2": "ChiSquared",
     "chisq": "ChiSquared",
@@ -46,6 +60,7 @@ _TITLES = {
     **{name: name for name in ("density", "mass")},
     **_SHORT_NAMES,
 }
+GREEK_GAMMAS = ("Γ", r"\Gamma", "γ", r"\gamma")
 _LETTERS = {"N": "Normal", "U": "Uniform", "t": "StudentT", "G": "Gamma"}
 _KEYWORDS = {"shape1": "a", "shape2": "b", "sigma2": "variance", "stdev": "sd", "prob": "p"}
 
@@ -74,19 +89,25 @@ def law_in(node: Node, reader: "AnswerReader") -> Any | None:
 
 
 def _is_function_call(name: Name, group: Group, reader: "AnswerReader") -> bool:
+    if name.span.text in GREEK_GAMMAS:
+        return True
     _, least, most = reader.functions.get(name.text, (None, 1, 0))
     return least <= len(group.items) <= most and not any(isinstance(item, Chain) for item in group.items)
+
+
+def _is_squared(node: Node) -> bool:
+    return (
+        isinstance(node, Operation)
+        and node.operator == "^"
+        and getattr(bare(node.operands[1]), "value", 0) == 2
+    )
 
 
 def _with_script(node: Node, reader: "AnswerReader") -> Node | None:
     """`t_5`, `t_5(0, 1)`, `χ²_4` and `U_{[0, 1]}`, as calls. In a key, only a χ² is surely no symbol."""
     name, rest = (call[0], call[1].items) if (call := as_call(node)) else (node, ())
-    is_squared = (
-        isinstance(node, Operation)
-        and node.operator == "^"
-        and node.span.text.count("2") + node.span.text.count("²")
-    )
-    name = node.operands[0] if isinstance(node, Operation) and is_squared else name
+    if is_squared := _is_squared(name):
+        name = children(name)[0]
     if not isinstance(name, Name) or reader.known(name.text) is not None:
         return None
     stem, _, script = name.text.partition("_")
@@ -103,9 +124,11 @@ def _with_script(node: Node, reader: "AnswerReader") -> Node | None:
 def _law(node: Node, reader: "AnswerReader", is_wanted: bool) -> Any | None:
     if isinstance(node, Operation) and node.operator in ("+", "*", "-"):
         return (_mixture(node, reader) or _shifted(node, reader)) if is_wanted else None
-    if not (call := as_call(node)) or call[1].bracket == "{":
+    if not (call := as_call(node)):
         return None
     name, group = call
+    if group.bracket == "{":
+        return _equally_likely(group, reader) if is_wanted and name.text in ("U", "Unif", "Uniform") else None
     if (title := _title(name, group, reader, is_wanted)) is None:
         return None
     canonical = Run(node.span, (Name(name.span, title), _parameters(group, title)))
@@ -120,6 +143,14 @@ def _law(node: Node, reader: "AnswerReader", is_wanted: bool) -> Any | None:
         if name.text in reader.functions and not (is_wanted and len(group.items) > 1):
             return None
         raise
+
+
+def _equally_likely(values: Group, reader: "AnswerReader") -> Any:
+    """`U{1, 2, 3}` or `U{1, …, n}`"""
+    match values.items:
+        case (low, Omission(), high) | (Number(value=1) as low, Number(value=2), Omission(), high):
+            return families.DiscreteUniform(reader.scalar(low), reader.scalar(high))
+    return reader.law(values)
 
 
 def _title(name: Name, group: Group, reader: "AnswerReader", is_wanted: bool) -> str | None:
@@ -158,9 +189,7 @@ def _parameters(group: Group, title: str) -> Group:
 def _keyword(item: Node, has_k: bool) -> Node:
     """`α′`, `μₙ` and `σₙ²` name parameters too, and beside a shape k, θ is the scale."""
     match item:
-        case Chain(members=(Operation(operator="^", operands=(Name(text=text), power)), *values)) if (
-            text.startswith(("sigma", "s_", "tau")) and bare(power).span.text.strip("{}") in ("2", "²")
-        ):
+        case Chain(members=(square, *values)) if _is_squared(square) and len(names_in(square)) == 1:
             keyword = "variance"
         case Chain(members=(Name(text=text), *values)):
             stem = re.sub(r"(?:_.+|[01n]|′+)$", "", text)

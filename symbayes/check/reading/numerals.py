@@ -19,18 +19,33 @@ def _alone(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?:^|(?<=[=≈⇒]))(\s*+){pattern}(?=\s*+(?:$|[=≈⇒]|\\approx))")
 
 
+def _without(marks: str, text: str) -> str:
+    return re.sub(marks, "", text).rjust(len(text))
+
+
 _CERTAIN = [
     (_alone(r"(\d++) (\d++/\d++)"), r"\1\2+\3"),
     (_alone(r"-(\d++) (\d++/\d++)"), r"\1-\2-\3"),
     (_alone(r"(\d++) (\d++/\d++) ?\\?%"), r"\1(\2+\3)%"),
     (_alone(r"0·(\d++)"), r"\g<1>0.\2"),
+    (_alone(r"(\d+\.\d++)\\(?:text|mathrm)\{([eE])([-+]?)\}\{?([-+]?\d++)\}?"), r"\1\2\3\4\5"),
+    (
+        _alone(r"(\d+\.\d{3}(?:(?:\\,| )\d{3})*(?:\\,| )\d{1,3})"),
+        lambda digits: _without(r"[\\, ]", digits[0]),
+    ),
+    (_alone(r"([1-9]\d{0,2}(?:\.\d{3}){2,})"), lambda digits: _without(r"\.", digits[0])),
     (re.compile(r"(?<=\d)\.(?=[-+*/)])"), " "),
     (re.compile(r"(?<=\d)['’](?=\d{3}(?!\d))"), " "),
 ]
 # Each also has a topic, and two ways to read it, of which the first is the new spelling.
 _DOUBTFUL = [
     (_alone(r"(-?\d++[.,]\d*+)\((\d++)\)"), r"\1\2\\overline{\3}", "the bracket", ("repeated", "a factor")),
-    (_alone(r"(\d\.\d++) ([eE][-−]\d++)"), r"\1 \2\3", "the e", ("a power of ten", "Euler's number")),
+    (
+        _alone(r"(\d\.\d++)( ++)([eE][-−])( ?)(\d++)"),
+        r"\1\3\2\4\6\5",
+        "the e",
+        ("a power of ten", "Euler's number"),
+    ),
     (_alone(r"(\d\.\d++ ?[x×*] ?10)([-−]\d++)"), r"\1\2^\3", "the end", ("an exponent", "subtracted")),
 ]
 
@@ -62,11 +77,18 @@ def _numerals(node: Node) -> Iterator[Decimal]:
             yield value
         case Operation(operator="%", operands=(inner,)):
             yield from (_shifted(value, -2) for value in _numerals(inner))
-        case Operation(operator="*", operands=(first, power, *rest)) | Run(items=(first, power, *rest)) if (
-            exponent := _power_of_ten(power)
-        ) is not None:
-            yield from (_shifted(value, exponent) for value in _numerals(first))
+        case Operation(operator="*", operands=factors) | Run(items=factors) if any(
+            map(_power_of_ten, factors)
+        ):
+            shift = sum(_power_of_ten(factor) or 0 for factor in factors)
+            first, *rest = [factor for factor in factors if not _power_of_ten(factor)] or factors
+            yield from (_shifted(value, shift) for value in _numerals(first))
             yield from (value for part in rest for value in _numerals(part))
+        case (
+            Operation(operator="frac", operands=(top, bottom))
+            | Operation(operator="*", operands=(top, Operation(operator="/", operands=(bottom,))))
+        ) if "." in top.span.text and (places := _power_of_ten(bottom)):
+            yield from (_shifted(value, -places) for value in _numerals(top))
         case Operation(operator="frac" | "/" | "binom" | "!") if "." not in node.span.text:
             return
         case _:
@@ -81,11 +103,19 @@ def _shifted(value: Decimal, places: int) -> Decimal:
 
 
 def _power_of_ten(node: Node) -> int | None:
-    match node:
-        case Operation(operator="^", operands=(Number(value=base), exponent)) if base == 10:
-            match bare(exponent):
-                case Number(value=size):
-                    return int(size) if size == int(size) else None
-                case Operation(operator="-", operands=(Number(value=size),)):
-                    return -int(size) if size == int(size) else None
+    """The k of a factor 10ᵏ, however it is written."""
+    match bare(node):
+        case Operation(operator="^", operands=(Number(value=10), exponent)):
+            return _whole(exponent)
+        case Operation(operator="%", operands=(inner,)) if places := _power_of_ten(inner):
+            return places - 2
+    return None
+
+
+def _whole(node: Node) -> int | None:
+    match bare(node):
+        case Number(value=size) if size == size.to_integral_value() and size.adjusted() < 9:
+            return int(size)
+        case Operation(operator="-", operands=(inner,)) if size := _whole(inner):
+            return -size
     return None

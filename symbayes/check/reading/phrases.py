@@ -14,7 +14,10 @@ from symbayes.notation.reader import name_key
 
 def _words(pattern: str) -> str:
     """Words, bare or in `\\text{…}`, with or without a capital."""
-    return rf"(?:{TEXT}\{{ ?(?i:{pattern}) ?\}}|(?<![\w\\{{])(?=[^A-Z]|.[^A-Z])(?i:{pattern})(?![\w}}]))"
+    is_apart, is_no_acronym = r"(?<![\w\\{/^])", r"(?=[^A-Z]|.[^A-Z])"
+    return (
+        rf"(?:{TEXT}\{{ ?(?i:{pattern}) ?\}}|{is_apart}{is_no_acronym}(?i:{pattern})(?![\w}}+/^]|[-*][^\d*]))"
+    )
 
 
 _SO = _words("so|thus|hence|therefore|then|giving|which gives|this gives") + ",?"
@@ -67,7 +70,9 @@ _IN_A_LIST = rules(
     (r"(?<![\w\\])c(?=\([^()]*,)", ""),
     (_words("between|from") + r"(?= [-−.\d\\])", ""),
     (r"(?<=[\d%}]) " + _words("to") + r"(?= [-−.\d\\])", "、"),  # a comma that is never a decimal point
+    (r"(?<=[\d}]) *+\n(?=\s*+\\[dt]?frac)", ","),
     (_words("(?:an? |the )?standard normal"), "N(0, 1)"),
+    (r"(?:\\?Gamma|Γ)(?:\^\{-1\}|⁻¹)(?=(?:\\left)?\([^()]*,)", "IG"),
     (r"(?<=[)\]])['′]" + END, "ᵀ"),
     (_MAPS_TO + r"(?= *+[.\d]| *+\\[dt]?frac)", ":"),
 )

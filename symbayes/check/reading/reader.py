@@ -1,9 +1,10 @@
 """The reader of answers: the usual notation, and the looser spellings that a key makes certain."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import Any
 
 import sympy as sp
@@ -12,7 +13,7 @@ from symbayes.algebra import special
 from symbayes.algebra.roots import Root
 from symbayes.check.reading import guards
 from symbayes.check.reading.claims import Want
-from symbayes.check.reading.laws import is_law_name
+from symbayes.check.reading.laws import GREEK_GAMMAS, is_law_name
 from symbayes.check.reading.vocabulary import QUESTIONS, Vocabulary, key_of
 from symbayes.core import limits
 from symbayes.core.errors import NotationError
@@ -38,7 +39,7 @@ from symbayes.notation.tree import (
     names_in,
 )
 
-_AMBIGUOUS = {"gamma", "Gamma", "Phi", "psi", "zeta"}
+_AMBIGUOUS = {"gamma", "Gamma", "Phi", "psi", "zeta", "E", "V"}
 _SPREADS = ("sigma", "tau", "s")
 _SLOPE = re.compile(r"\\frac\{(?:d|\\mathrm\{d\})\}\{(?:d|\\mathrm\{d\}) ?(\\?\w+)\}")
 _KEYWORDS = {*conditions.OTHERWISE, "EulerGamma"}
@@ -67,7 +68,8 @@ class AnswerReader(LawReader):
     def respell(self, tokens: list[Token]) -> list[Token]:
         if not any(token.kind in ("name", "word") for token in tokens):
             return tokens
-        tokens = list(map(self._kept_whole, respelling.joined_names(tokens, is_law_name)))
+        tokens = respelling.joined_names(tokens, lambda text: is_law_name(text) and "chi" not in self.symbols)
+        tokens = [*starmap(self._kept_whole, pairwise(tokens)), tokens[-1]]
         if self.vocabulary.is_open:
             self._note_variables(tokens)
         elif not any(name.startswith("x") for name in self.symbols):
@@ -86,16 +88,21 @@ class AnswerReader(LawReader):
 
         return respelling.letters_apart(tokens, is_known, strangers)
 
-    def _kept_whole(self, token: Token) -> Token:
-        is_whole = token.text in QUESTIONS or is_law_name(token.text) or self.vocabulary.want is Want.LABEL
-        return token._replace(kind="word") if token.kind == "name" and is_whole and token.text[1:] else token
+    def _kept_whole(self, token: Token, after: Token) -> Token:
+        """`NB(…)` and `Beta with …` name laws, while `nb` and `nb(1 − p)` are products."""
+        text = token.text
+        is_law = is_law_name(text) and (len(text) > 2 or (after.kind in ("(", "[") and not text.islower()))
+        is_whole = text in QUESTIONS or is_law or self.vocabulary.want is Want.LABEL
+        return token._replace(kind="word") if token.kind == "name" and is_whole and text[1:] else token
 
     def _note_variables(self, tokens: list[Token]) -> None:
-        """In a key, γ is a variable, and so is a function's name that somewhere has no bracket after it."""
-        for token, after in pairwise(tokens):
-            is_bare = after.kind not in ("(", "{", "[", "^") or token.span.text in ("γ", r"\gamma")
-            if token.text in _AMBIGUOUS and is_bare:
-                self.unknown(Name(token.span, token.text))
+        """In a key, a function's letter is a variable if it somewhere has no bracket, or has `(1 − …)`."""
+        for index, (token, after) in enumerate(pairwise(tokens)):
+            if token.text in _AMBIGUOUS:
+                is_bare = after.kind not in ("(", "{", "[", "^") or token.span.text in ("γ", r"\gamma")
+                is_factor = [own.text for own in tokens[index + 1 : index + 4]] == ["(", "1", "-"]
+                if is_bare or (is_factor and token.text not in ("Gamma", "gamma", "Phi")):
+                    self.unknown(Name(token.span, token.text))
 
     def knows(self, text: str) -> bool:
         """Whether `text` is one name, and so no product of shorter ones."""
@@ -121,6 +128,8 @@ class AnswerReader(LawReader):
         given, stem = self.vocabulary.symbols, name.text.removesuffix("2")
         if stem in _SPREADS and (stem in given or f"{stem}2" in given):
             return given[stem] ** 2 if stem in given else sp.sqrt(given[f"{stem}2"])
+        if name.span.text in ("Pi", "PI"):
+            return sp.pi
         if split_name(name.text) is None and not self.vocabulary.is_open:
             raise UnknownWordError(f"'{name.span.text}' is no symbol of this question", name.span.place)
         symbol = self.symbols[name_key(name.text)] = sp.Symbol(name.text, positive=True)
@@ -158,9 +167,16 @@ class AnswerReader(LawReader):
             case Group(items=(_, _, _, *_), given=()) if rows := _rows(node):
                 return stack([stack([self.scalar(item) for item in row]) for row in rows])
             case Grid(environment="pmatrix" | "matrix" | "array", rows=((top,), (bottom,))) if (
-                self.vocabulary.want in (Want.NUMBER, Want.FORMULA)
+                self.vocabulary.want in (Want.NUMBER, Want.FORMULA) and "&" not in node.span.source
             ):
                 return guards.binomial(self.scalar(top), self.scalar(bottom))
+            case Operation(operator="abs", operands=(Grid() as grid,)) if grid.environment != "cases":
+                return self.functions["det"][0](self.arithmetic(grid))
+            case Run(items=(Name(text=text) as log, *rest)) if (
+                rest and text.startswith("log_") and text not in self.functions
+            ):
+                natural = self.scalar(Run(node.span, (Name(log.span, "ln"), *rest)))
+                return natural / sp.log(self._script(text[4:], log))
             case Grid(environment="array"):
                 return super()._evaluate(replace(node, environment="matrix"))
             case Run(items=(first, *rest)) if rest and (slope := _SLOPE.fullmatch(first.span.text)):
@@ -185,10 +201,25 @@ class AnswerReader(LawReader):
         entry = self.known(key_of(name.text + group.span.text)) if group.bracket == "[" else None
         if entry is not None:
             return lambda _: entry
-        if name.text.startswith("I_") and len(group.items) == 2:
-            point = self._script(name.span.text.partition("_")[2] or name.text[2:], name)
-            return lambda group: special.BetaRatio(point, *map(self.scalar, group.items))
+        if self.known(name.text) is None and (function := self._special(name, len(group.items))):
+            return lambda group: function(*map(guards.modest, map(self.scalar, group.items)))
         return super()._callable(name, group, marked)
+
+    def _special(self, name: Name, count: int) -> Callable[..., Any] | None:
+        """The incomplete Beta and Gamma functions and φ, whose letters mean something else in other places."""
+        letter, _, script = name.text.partition("_")
+        match letter, count:
+            case "I" | "B", 2 if script:
+                x = self._script(name.span.text.partition("_")[2] or script, name)
+                return partial(special.BetaRatio if letter == "I" else _incomplete_beta, x)
+            case "B", 3 if not script:
+                return _incomplete_beta
+            case "gamma" | "Gamma", 2 if name.span.text in GREEK_GAMMAS:
+                share = special.GammaP if letter == "gamma" else special.GammaQ
+                return lambda a, x: functions.gamma(a) * share(a, x)
+            case "phi", 1 if not script and self.vocabulary.want is Want.NUMBER:
+                return guards.normal_density
+        return None
 
     def _accumulation(self, node: Accumulation) -> Any:
         match node:
@@ -260,6 +291,10 @@ class AnswerReader(LawReader):
                     function = self.scalar(left) - self.scalar(right)
                 return Root(function, x, self.scalar(low), self.scalar(high))
         raise group.span.error("write root(equation, low < x < high)")
+
+
+def _incomplete_beta(x: Any, a: Any, b: Any) -> Any:
+    return special.BetaRatio(x, a, b) * functions.beta(a, b)
 
 
 def _combinations(lower: Any, upper: Any) -> Any:
