@@ -11,21 +11,22 @@ from symbayes.check.proofread.rules.carried import with_carried_values
 from symbayes.check.proofread.rules.conditionals import conditional
 from symbayes.check.proofread.rules.equations import equation
 from symbayes.check.proofread.rules.kernels import as_law, named_kernel, proportion
-from symbayes.check.proofread.steps.reader import SPLIT_DIGITS, Lookup, tree
+from symbayes.check.proofread.steps.reader import SPLIT_DIGITS, Lookup, is_readable, tree
 from symbayes.check.proofread.steps.spelling import respelt
-from symbayes.check.proofread.steps.trees import decimals_in, is_label, key, lone_number
+from symbayes.check.proofread.steps.trees import decimals_in, is_label, key, lone_number, numbers_in
 from symbayes.core import limits
 from symbayes.core.errors import LimitError, NotationError, SymbayesError
 from symbayes.notation.functions import at_most_digits
 from symbayes.notation.readings import readings
 
+_MOST_DOUBTS = 6  # readings that leave a link unchecked, after which one that confirms it is unlikely
 _CALL = re.compile(r"[A-Za-z}]\s*(?:\\left)?\([^()]*\)")
 _LONE_LETTER = re.compile(
     r"(?:\\|(?<![A-Za-z]))(pi|phi|psi|sigma|eta|delta|[l-zN])(?![A-Za-z]|\s*(?:\^\{?\d\}?)?(?:[(\[_]|\\left))"
 )
 _DENIAL = re.compile(
-    r"common (?:mistake|error)|not true|fallac|incorrectly|wrongly|contradic(?!tory)|absurd|assurd|contraddi"
-    r"|contradi[çz]|Widerspruch|противореч|矛盾|모순",
+    r"common (?:mistake|error)|not true|fallac|incorrectly|wrongly|up to (?:a |scal)|for large"
+    r"|contradic(?!tory)|absurd|assurd|contraddi|contradiç|Widerspruch|противореч|矛盾|모순",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"[.!。](?!\d)|\n\s*\n")
@@ -42,7 +43,7 @@ def judge(claim: Claim) -> Judgement:
     if found.verdict == Verdict.WRONG and any(step.partial for step in claim.steps):
         return unchecked("a side may carry on outside its formula")
     if found.verdict == Verdict.WRONG and _is_denied(claim):
-        return unchecked("its sentence doubts it, or calls it false")
+        return unchecked("its sentence doubts it, or qualifies it")
     return found
 
 
@@ -52,29 +53,24 @@ def _is_denied(claim: Claim) -> bool:
 
 
 def _judged(claim: Claim) -> Judgement:
-    try:
-        alone = _under_every_reading(claim)
-    except NotationError as error:
-        is_named = claim.relation == "=" and not claim.index and _is_a_name(claim.head)
-        alone = unchecked(DEFINITION if is_named else error.cause)
+    alone = unchecked(DEFINITION) if _starts_with_a_name(claim) else _under_every_reading(claim)
     if alone.verdict == Verdict.RIGHT:
         return alone
     with suppress(NotationError):
-        alone = (claim.relation != "~" and conditional(claim)) or alone
+        alone = conditional(claim) or alone
     with suppress(NotationError):
-        if alone.verdict != Verdict.RIGHT:
-            return with_carried_values(claim, alone, _under_every_reading)
+        return with_carried_values(claim, alone, _under_every_reading)
     return alone
 
 
-def _is_a_name(text: str) -> bool:
-    with suppress(NotationError):
-        return is_label(tree(text))
-    return False
+def _starts_with_a_name(claim: Claim) -> bool:
+    """Half of all links do, and then what follows need not be read."""
+    if claim.relation == "≈" or not is_readable(text := claim.texts[0]):
+        return False
+    return is_label(tree(text)) and not as_law(tree(text)) and len(numbers_in(tree(text))) < 2
 
 
 def _under_every_reading(claim: Claim, lookup: Lookup | None = None) -> Judgement:
-    """Raises if no reading makes sense of it."""
     found, errors = [], []
     for outcome in readings(lambda reading: _under(Attempt(claim, reading, lookup)), _settled(claim)):
         if isinstance(outcome.error, LimitError):
@@ -85,10 +81,11 @@ def _under_every_reading(claim: Claim, lookup: Lookup | None = None) -> Judgemen
             return outcome.value
         else:
             found.append(outcome.value)
-    if not found and not lookup:
-        raise NotationError(f"it cannot be read: {errors[0].cause.partition('; did you mean')[0]}")
-    doubts = (judgement for judgement in found if judgement.verdict == Verdict.UNCHECKED)
-    return next(doubts, found[0] if found else unchecked(errors[0].cause))
+        if sum(judgement.verdict == Verdict.UNCHECKED for judgement in found) == _MOST_DOUBTS:
+            break
+    if not found:
+        return unchecked(f"it cannot be read: {errors[0].cause.partition('; did you mean')[0]}")
+    return next((judgement for judgement in found if judgement.verdict == Verdict.UNCHECKED), found[0])
 
 
 def _settled(claim: Claim) -> dict[str, str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from symbayes.check.proofread.steps.reader import Given, tree
+from symbayes.check.proofread.steps.reader import Given, is_readable, tree
 from symbayes.check.proofread.steps.trees import any_call_key, as_pattern, is_numeric, key
 from symbayes.core.errors import SymbayesError
 from symbayes.files.documents.reading import Chain
@@ -16,6 +16,8 @@ from symbayes.notation.tree import Name, Node, Operation, as_call
 NEAR = 200  # characters between two formulas
 IN_FORCE = 700  # the same, for a value that its section never changes
 _LONGEST_NAME = 80
+_SET = re.compile(r"(?:\\left)?\\(?:\{|lbrace)")
+_LETTER = re.compile(r"(?:[A-Za-z]|\\[a-z]+)(?:_\w)?")
 _PI_AS_VARIABLE = re.compile(r"(?:\A|[-+(|,]|\\mid)\s*(?:\\pi|π)\s*(?:\Z|[-+)|,^]|\\mid|\\right)")
 
 
@@ -38,9 +40,13 @@ class Memory:
     def _learn(self, chain: Chain) -> None:
         head, last = chain.steps[0], chain.steps[-1]
         is_equation = chain.relations and chain.relations <= {"=", ":=", "≈"}
-        if not is_equation or len(head.text) > _LONGEST_NAME or head.partial or last.partial:
-            return
-        if re.match(r"(?:\\left)?\\(?:\{|lbrace)", last.text):  # a set
+        if (
+            not is_equation
+            or len(head.text) > _LONGEST_NAME
+            or head.partial
+            or last.partial
+            or _SET.match(last.text)
+        ):
             return
         node = tree(head.text)
         if isinstance(node, Operation) and node.operator == "+":  # p + q = 1 gives q
@@ -48,7 +54,8 @@ class Memory:
             if last.text == "1" and not is_numeric(name):
                 self._constraints[key(name)] = Given(f"1 - ({' + '.join(term.span.text for term in others)})")
         elif isinstance(node, Name) or not is_numeric(node):
-            for name, given in _givens(node, last.text):
+            letters = [tree(step.text) for step in chain.steps[1:-1] if _LETTER.fullmatch(step.text)]
+            for name, given in (pair for named in (node, *letters) for pair in _givens(named, last.text)):
                 self.definitions[name].append(Definition(chain, given))
                 self._values[name, chain.section].add(given.text)
 
@@ -83,7 +90,8 @@ class Memory:
         if definition is None or definition.chain.position >= chain.position:
             return False
         others = self._values[name, chain.section] - {definition.given.text}
-        return not others and is_near(definition.chain, chain, IN_FORCE)
+        is_one_chain = all(is_readable(step.text) for step in definition.chain.steps[1:-1])
+        return not others and is_near(definition.chain, chain, IN_FORCE) and is_one_chain
 
 
 def _givens(head: Node, text: str) -> Iterator[tuple[str, Given]]:

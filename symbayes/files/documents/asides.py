@@ -6,7 +6,8 @@ CODE = "¤"  # stands where inline code stood, so that a formula which holds som
 
 _IN_MARKDOWN = re.compile(
     r"""(?P<ticked>\$`[^`]+`\$)
-    |(?P<code>(?<!`)(?P<ticks>`{1,3})(?!`)(?:[^\n]|\n(?![ \t]*\n)){1,2000}?(?<!`)(?P=ticks)(?!`)|~~[^~\n]+~~)
+    |(?P<code>(?<!`)(?P<ticks>`{1,3})(?!`)(?:[^\n]|\n(?![ \t]*\n)){1,2000}?(?<!`)(?P=ticks)(?!`)
+        |~~(?![\s~])[^~\n]+(?<!\s)~~)
     |<!--.*?(?:-->|\Z)|<(?P<tag>pre|code|script|style|del)\b.*?(?:</(?P=tag)>|\Z)
     |\A---\n.*?\n---$|https?://[^\s$]+|^[ ]{0,3}(?:>[ ]?)++(?![ ]*+[\d\\][^\n]*\\\\$)""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,

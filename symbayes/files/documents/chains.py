@@ -10,6 +10,9 @@ from symbayes.files.documents.pieces import CLAIMS, Piece, items, rows
 _SPACING = ("column", "gap")
 _CONNECTIVES = ("and", "so", "where", "if", "for", "with", "since")
 _MARKED = re.compile(r"\\[a-z]+\s*\{(?P<mark>.*)\}\s*\{?\s*(?P<sign>=|\\[a-z]+)\s*\}?", re.DOTALL)
+_LAST_WORD = re.compile(
+    r"(?:[})!]|(?<![A-Za-z\\])\w+)(?P<space> +)(?:(?:\\[a-z]+|[A-Za-z])(?:_\S+)?|[\d.]+)\s*\Z"
+)
 _DOUBTING_MARK = re.compile(r"[?!:]|[Dd]ef|set|\\(?:Delta|triangle|cdot)|(?<![A-Za-z])[dDpP](?![A-Za-z])")
 
 
@@ -138,21 +141,28 @@ def _steps(run: list[Piece]) -> list[Step]:
     steps = []
     for start, end in pairwise([-1, *cuts, len(run)]):
         pieces, sign = run[start + 1 : end], run[start].sign if start >= 0 else ""
-        text = " ".join("".join(piece.text for piece in pieces).split())
+        typed = "".join(piece.text for piece in pieces)
+        is_doubtful = 0 <= start < end < len(run) and _may_end_in_a_condition(typed, run[end])
         marked = _MARKED.fullmatch(sign)
         cites = bool(marked) and not _DOUBTING_MARK.search(marked["mark"])
         steps.append(
             Step(
-                text.lstrip(" ,，、:").rstrip(" .,，。、:"),
+                " ".join(typed.split()).lstrip(" ,，、:").rstrip(" .,，。、:"),
                 (pieces or run[max(start, 0) :])[0].line,
                 CLAIMS.get(marked["sign"] if marked and cites else sign, sign),
-                partial=any(piece.kind == "partial" for piece in pieces),
+                partial=is_doubtful or any(piece.kind == "partial" for piece in pieces),
                 starts_row=run[max(start - 1, 0)].kind == "row",
                 cites=cites,
             )
         )
     # A relation at the end of one row is often repeated at the start of the next.
     return [step for i, step in enumerate(steps) if step.text or i in (0, len(steps) - 1)]
+
+
+def _may_end_in_a_condition(typed: str, relation: Piece) -> bool:
+    """In `f = 2x \\; x > 0`, only a space parts the formula from its range."""
+    tail = _LAST_WORD.search(typed[-40:])
+    return bool(tail) and (len(tail["space"]) > 1 or relation.sign not in CLAIMS)
 
 
 def _at_commas(steps: list[Step]) -> Iterator[list[Step]]:

@@ -30,13 +30,17 @@ def _any_of(signs: set[str]) -> str:
 _CLAIM = _any_of(set(CLAIMS))
 _LAYOUT = re.compile(
     rf"""\\begin\{{aligne?d?at\*?\}}\{{\d\}}|\\(?:begin|end)\{{(?:{ENVIRONMENTS})\*?\}}(?:\[[tbc]\])?
-    |\\(?:label|tag\*?|hspace\*?|vspace|[hv]?phantom|color|textcolor|(?:short)?intertext)
+    |\\(?:label|tag\*?|vspace|[hv]?phantom|color|textcolor|(?:short)?intertext)
         \{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}
     |\\(?:nonumber|notag|displaystyle|textstyle|qedhere|qed|checkmark|blacksquare|square|ensuremath|xspace
         |hfill|small|large|Large|hline|space|enspace|thinspace|displaybreak|allowbreak)(?![A-Za-z])
-    |\\(?:left|right|[Bb]igg?[lr]?)\s*+\.|\\eqno.*|(?<![_^\w}}])\{{\}}(?!\s*+[_^])
-    |(?<=\\\\)(?:\*|\[[-.\d]+\w\w\])|(?<!\\)\\(?:[,;:!> ]|(?=\n))|&nbsp;|&emsp;""",
+    |\\(?:left|right|[Bb]igg?[lr]?)\s*+\.|\\hspace\{{-[^{{}}]*\}}|\\eqno.*|(?<![_^\w}}])\{{\}}(?!\s*+[_^])
+    |(?<=\\\\)(?:\*|\[[-.\d]+\w\w\])|(?<!\\)(?:\\(?:[,;:!> ]|(?=\n))|~)|&nbsp;|&emsp;""",
     re.VERBOSE,
+)
+_WIDE_SPACE = re.compile(r"(?<!\\)(?:(?:\\[; ]|~) *+){3,}|\\hspace\*?\{[^-{}]*\}")
+_BETWEEN_LIMITS = re.compile(
+    r"\\left\.((?:(?!\\(?:left|right)\.|\\\\)[^=])*?)\\right\s*(?:\||\\r?vert)(?=\s*[_^])"
 )
 _SYSTEM = re.compile(
     r"(\s*+(?:\\left\s*+\\\{\s*+)?(?:\\begin\{(?:array\}\s*+\{[lcr ]*|[dr]?cases)\})?)"
@@ -83,7 +87,9 @@ class Piece(NamedTuple):
 
 
 def rows(formula: str, line: int) -> Iterator[list[Piece]]:
-    text = _LAYOUT.sub(lambda layout: blank(layout[0]), _unboxed(formula).replace("&amp;", "&"))
+    text = _WIDE_SPACE.sub(r" \\quad ", _unboxed(formula).replace("&amp;", "&"))
+    text = _BETWEEN_LIMITS.sub(r"\\left[\1\\right]", text)
+    text = _LAYOUT.sub(lambda layout: blank(layout[0]), text)
     pieces = list(_pieces(_unbraced(text), line))
     cuts = [-1, *(i for i, piece in enumerate(pieces) if piece.kind == "row"), len(pieces)]
     return (pieces[start + 1 : end] for start, end in pairwise(cuts))

@@ -23,7 +23,7 @@ _WITHIN_SIGHT = 2_000  # characters back that a value is sought, unless it might
 def with_carried_values(claim: Claim, alone: Judgement, judge: Judge) -> Judgement:
     """`alone` is the verdict without them."""
     left = tree(claim.texts[0])
-    if _only_gives_a_value(claim, left):
+    if alone.verdict == Verdict.RIGHT or _only_gives_a_value(claim, left):
         return alone
     ours, theirs = keys_in(left), keys_in(tree(claim.texts[1]))
     shared, unshared = ours & theirs, ours ^ theirs
@@ -43,7 +43,8 @@ def with_carried_values(claim: Claim, alone: Judgement, judge: Judge) -> Judgeme
 def _only_gives_a_value(claim: Claim, left: Node) -> bool:
     """Perhaps once more. `f(2) = 8` does more than that if f(x) was given."""
     if earlier := claim.memory.definition(key(left), claim.chain):
-        return earlier.given.text == claim.texts[1] or not names_in(tree(claim.texts[1]))
+        is_new = is_label(left) and earlier.chain.section != claim.chain.section
+        return is_new or earlier.given.text == claim.texts[1] or not names_in(tree(claim.texts[1]))
     call = as_call(left)
     pattern = call and as_pattern(*call)
     is_an_instance = call and pattern and (is_numeric(pattern[1]) or "_prime" in call[0].text)
@@ -51,8 +52,10 @@ def _only_gives_a_value(claim: Claim, left: Node) -> bool:
 
 
 def _may_be_refuted(claim: Claim, left: Node) -> bool:
-    """`= 0` and `= 1` set conditions, and a left side that was worked out before is now about other values."""
-    return claim.texts[1] not in ("0", "1") and not claim.memory.definition(key(left), claim.chain)
+    """`2x + y = 4` may be a line or a condition, and a left side that was worked out before has new values now."""
+    is_bare = len(claim.chain.steps) == 2 and re.fullmatch(r"-?\d+", claim.texts[1]) and not as_call(left)
+    is_a_condition = is_bare or claim.texts[1] in ("0", "1")
+    return not is_a_condition and not claim.memory.definition(key(left), claim.chain)
 
 
 @dataclass

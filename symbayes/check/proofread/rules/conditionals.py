@@ -39,7 +39,7 @@ class _Conditional(NamedTuple):
 
 def conditional(claim: Claim) -> Judgement | None:
     """Right by the rules alone, or wrong if turning bars round would make it so."""
-    if not all(map(_PROBABILITY.search, claim.texts)):
+    if claim.relation == "~" or not all(map(_PROBABILITY.search, claim.texts)):
         return None
     reader = _JointReader()
     nodes = [reader.parse(text) for text in claim.texts]

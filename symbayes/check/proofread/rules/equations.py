@@ -1,6 +1,7 @@
 """Judging `=` and `≈` under one reading."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
@@ -9,10 +10,11 @@ import sympy as sp
 
 from symbayes.algebra.decimals import decimal
 from symbayes.algebra.equality import Comparison, Grounds, Witness, compare
+from symbayes.algebra.points import Point
 from symbayes.check.proofread.claims import Attempt, Side
 from symbayes.check.proofread.links import Judgement, right, unchecked, wrong
 from symbayes.check.proofread.rules import rounding
-from symbayes.check.proofread.rules.excuses import CONDITION, UNLESS_MISTYPED, why_no_identity
+from symbayes.check.proofread.rules.excuses import CONDITION, UNLESS_MISTYPED, unknowns, why_no_identity
 from symbayes.check.proofread.rules.typos import is_mistyped
 from symbayes.check.proofread.steps.trees import decimals_in, lone_number
 from symbayes.core.errors import NotationError
@@ -21,7 +23,7 @@ from symbayes.distributions.closing import closed
 from symbayes.notation.unicode import pretty
 
 _TRIALS = 3
-_COUNTS = "kmnN"  # letters that stay whole, and the largest, in a trial
+_COUNTS = tuple("kmnN")  # letters that stay whole, and the largest, in a trial
 
 
 def equation(attempt: Attempt, first: str, second: str) -> Judgement:
@@ -67,26 +69,42 @@ def _is_a_percentage_by_hand(attempt: Attempt, first: str, second: str) -> bool:
 
 
 def _is_costly(*values: Any) -> bool:
-    return any(v.has(sp.Integral, sp.oo) for v in values) and any(v.free_symbols for v in values)
+    return any(v.has(sp.Integral, sp.oo) or _has_nested_sums(v) for v in values) and any(
+        map(unknowns, values)
+    )
+
+
+def _has_nested_sums(value: Any) -> bool:
+    return any(
+        total.limits[1:] or total.function.has(sp.Sum, sp.Product)
+        for total in value.atoms(sp.Sum, sp.Product)
+    )
 
 
 def _compared(left: Any, other: Any) -> Comparison:
-    """Integrals are tried where their letters are whole, which gives closed forms, and series where they are small."""
+    """Costly sides are tried at a few chosen points."""
     if left == other or not _is_costly(left, other):
         return compare(left, other)
-    letters = sorted(left.free_symbols | other.free_symbols, key=lambda x: (x.name in _COUNTS, x.name))
-    is_series = not (left.has(sp.Integral) or other.has(sp.Integral))
-    powers = {power.base for side in (left, other) for power in side.atoms(sp.Pow) if power.exp.free_symbols}
-    small = {
-        x for x in letters if is_series and x.name not in _COUNTS and any(base.has(x) for base in powers)
-    }
-    for turn in range(1, _TRIALS + 1):
-        sizes = {x: sp.Integer(turn + 1 + i * (i + turn)) for i, x in enumerate(letters)}
-        point = {x: 1 / (size + 1) if x in small else size for x, size in sizes.items()}
+    for point in _trials(left, other):
         found = compare(*(closed(side.subs(point)) for side in (left, other)))
         if not found.equal:
             return replace(found, witness=found.witness and replace(found.witness, point=point))
     return Comparison(True, Grounds.SAMPLED, f"they agree at {_TRIALS} points")
+
+
+def _trials(*sides: Any) -> Iterator[Point]:
+    """Whole letters give integrals closed forms and keep sums short, while a series needs a small ratio."""
+    both = sp.Tuple(*sides)
+    letters = sorted(both.free_symbols, key=lambda x: (str(x) in _COUNTS, str(x)))
+    is_series = both.has(sp.oo) and not both.has(sp.Integral)
+    ratios = sp.Tuple(*(power.base for power in both.atoms(sp.Pow) if is_series and power.exp.free_symbols))
+    growth = int(both.has(sp.Integral, sp.oo))
+    for turn in range(1, _TRIALS + 1):
+        sizes = {x: sp.Integer(turn + 1 + i + growth * i * (i + turn - 1)) for i, x in enumerate(letters)}
+        yield {
+            x: 1 / (size + 1) if ratios.has(x) and str(x) not in _COUNTS else size
+            for x, size in sizes.items()
+        }
 
 
 def _excused(attempt: Attempt, left: Side, other: Side) -> Judgement | None:

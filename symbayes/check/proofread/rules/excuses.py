@@ -1,6 +1,7 @@
-"""Why two sides that differ may both be what the author meant."""
+"""Why two sides that differ may both be what the author meant. Each excuse is a test, tried in order."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import sympy as sp
@@ -10,72 +11,29 @@ from symbayes.algebra.equality import compare, is_free_of, proportional
 from symbayes.algebra.points import plain_symbols
 from symbayes.check.proofread.claims import RESTATED, Claim, Side, is_greek
 from symbayes.check.proofread.links import DEFINITION
-from symbayes.check.proofread.steps.trees import bare, is_label, lone_number
-from symbayes.notation.tree import Name, Node, as_call
+from symbayes.check.proofread.steps.reader import symbol
+from symbayes.check.proofread.steps.trees import bare, calls_in, is_label, lone_number, numbers_in
+from symbayes.notation.tree import Name, as_call
+
+Test = Callable[[Claim, Side, Side], object]
 
 VANISHES = "a symbol appears or vanishes"
-TO_SOLVE = "it may be an equation to solve"
 CONDITION = "it may be a condition on its letters"
+_TO_SOLVE = "it may be an equation to solve"
 _ABOUT_SUMS = "it may use a fact about its sums"
-_ANOTHER_CASE = "it may be another case of the line before"
-UNLESS_MISTYPED = (CONDITION, _ABOUT_SUMS)  # these give way if one small change would mend the link
+_ABOUT_A_NAME = "it may use what a function is known to be"
+UNLESS_MISTYPED = (CONDITION, _ABOUT_SUMS, _ABOUT_A_NAME)  # these give way if one small change mends the link
 
 _CONSTANT = re.compile(r"[cCkKZA](?:_?\w)?|[cC]onst\w*|cte")
 _COUNTING = (sp.gamma, sp.factorial, sp.binomial, sp.beta)
-_INDEX_ABOVE = re.compile(r"(?<![A-Za-z\\])[A-Z]\^\{?\(?[a-z]")
+_LIKELIHOOD = re.compile(
+    r"(?:L|\\mathcal\s*\{?L\}?)\s*(?:\\left)?\(|[pfP]\(.*(?:\||\\mid)|.+\)\s*\\?[a-z]+\(\\?[a-z]+\)"
+)
 
 
 def why_no_identity(claim: Claim, left: Side, right: Side) -> str | None:
-    if re.search(r"\\lim(?!its)", claim.head):
-        return "it may take a limit"
-    if re.search(r"/\s*-", left.text + right.text):
-        return "cannot tell what its slash divides by"
-    if claim.steps[0].relation == RESTATED and _is_parallel(left, right):
-        return _ANOTHER_CASE
-    return (_in_letters if left.written or right.written else _in_numbers)(claim, left, right)
-
-
-def _in_numbers(claim: Claim, left: Side, right: Side) -> str | None:
-    texts = left.text + right.text
-    numbers = [lone_number(side.node) for side in (left, right)]
-    if None not in numbers and "%" not in texts and "^" not in texts and claim.index == 0:
-        return "it matches one number with another"
-    if numbers[0] == 0:
-        return TO_SOLVE
-    if re.search(r"[01]{4}", texts) and not re.search(r"[2-9.,/]|frac", texts):
-        return "its numbers may be binary"
-    if re.search("sin|cos|tan", texts) and "pi" not in texts:
-        return "its angles may be in degrees"
-    first = re.match(r"\s*([\d.]+)\s*(?:[-+*/×]|\\times|\\cdot)", right.text)
-    if first and numbers[0] is None and left.value.is_Rational and f"{float(left.value):g}" == first[1]:
-        return "the calculation runs on from its own result"
-    return None
-
-
-def _in_letters(claim: Claim, left: Side, right: Side) -> str | None:
-    if is_label(left.node) or is_label(right.node) or (not claim.index and _is_a_signature(left.node)):
-        return DEFINITION
-    if left.written != right.written and unknowns(left.value) != unknowns(right.value):
-        return VANISHES
-    if not (unknowns(left.value) and unknowns(right.value)):
-        return TO_SOLVE
-    if any(step.relation == "≈" for step in claim.chain.steps[: claim.index + 2]):
-        return "it is an approximation"  # and once small terms are dropped, `=` often drops more
-    if claim.steps[1].cites:
-        return "it cites a fact from elsewhere"
-    if _INDEX_ABOVE.search(left.node.span.text + right.node.span.text):
-        return "a superscript may be an index"
-    if left.value.is_Add and sum(bool(re.match(r"(?:P|Prob|p) \(", name)) for name in left.written) > 1:
-        return "it may use a fact about its probabilities"
-    if _holds_for_a_binary_letter(left.value, right.value):
-        return "it holds if a letter is 0 or 1"
-    if left.value.is_Matrix or right.value.is_Matrix:
-        return None if claim.index else TO_SOLVE
-    if _absorbs_a_constant(claim, left.value, right.value):
-        return "a constant may have been absorbed"
-    if _may_use_a_fact_about_sums(left, right):
-        return _ABOUT_SUMS
-    return CONDITION if _may_be_solved(claim, left, right) else None
+    excuses = [*_ALWAYS, *(_IN_LETTERS if left.written or right.written else _IN_NUMBERS)]
+    return next((excuse for applies, excuse in excuses if applies(claim, left, right)), None)
 
 
 def unknowns(value: Any) -> set[Any]:
@@ -83,19 +41,143 @@ def unknowns(value: Any) -> set[Any]:
     return plain_symbols(value) | {call.func for call in value.atoms(AppliedUndef)}
 
 
-def _is_parallel(left: Side, right: Side) -> bool:
-    """Whether the second is no reworking of the first, but the same form with other numbers or signs."""
+def _shows(pattern: str, but_not: str = r"(?!)") -> Test:
+    def test(_: Claim, left: Side, right: Side) -> object:
+        text = f"{left.text} = {right.text}"
+        return re.search(pattern, text) and not re.search(but_not, text)
+
+    return test
+
+
+def _is_another_case(claim: Claim, left: Side, right: Side) -> bool:
+    """A restatement that is no reworking, but the same form with other numbers or signs."""
+    if claim.steps[0].relation != RESTATED:
+        return False
     first, second = (re.sub(r"[-+\d.,\s{}]|\\left|\\right", "", side.text) for side in (left, right))
     return first == second or lone_number(left.node) is not None
 
 
-def _is_a_signature(node: Node) -> bool:
-    """`C(x, y)` may be the author's own function."""
-    call = as_call(bare(node))
-    return bool(call and len(call[1].items) > 1 and all(isinstance(item, Name) for item in call[1].items))
+# In numbers
 
 
-def _may_use_a_fact_about_sums(left: Side, right: Side) -> bool:
+def _works_nothing_out(claim: Claim, left: Side, right: Side) -> bool:
+    """As in a code, `1 = 2`, or a matrix that is reduced by rows."""
+    if left.value.is_Matrix:
+        return all(
+            list(map(abs, side.entries)) == list(map(int, numbers_in(side.node))) for side in (left, right)
+        )
+    are_numbers = all(lone_number(side.node) is not None for side in (left, right))
+    return are_numbers and not claim.index and not re.search(r"[%^]", left.text + right.text)
+
+
+def _runs_on(_: Claim, left: Side, right: Side) -> object:
+    """`3/4 = 0.75 × 100`, as it is keyed into a calculator."""
+    first = re.match(r"\s*([\d.]+)\s*(?:[-+*/×]|\\times|\\cdot)", right.text)
+    is_a_result = lone_number(left.node) is None and left.value.is_Rational
+    return first and is_a_result and f"{float(left.value):g}" == first[1]
+
+
+# In letters
+
+
+def _defines(claim: Claim, left: Side, right: Side) -> bool:
+    """`C(x, y)` may be the author's own function, and no binomial coefficient."""
+    call = None if claim.index else as_call(bare(left.node))
+    items = call[1].items if call else ()
+    is_own = all(isinstance(item, Name) for item in items) or not right.value.has(*_COUNTING)
+    return is_label(left.node) or is_label(right.node) or (len(items) > 1 and is_own)
+
+
+def _changes_its_symbols(_: Claim, left: Side, right: Side) -> bool:
+    return left.written != right.written and unknowns(left.value) != unknowns(right.value)
+
+
+def _approximates(claim: Claim, *_: Side) -> bool:
+    """Once small terms are dropped, `=` often drops more."""
+    return any(step.relation == "≈" for step in claim.chain.steps[: claim.index + 2])
+
+
+def _cuts_a_series_short(_: Claim, left: Side, right: Side) -> bool:
+    is_endless = left.value.has(sp.exp, sp.log, sp.sin, sp.cos) or re.search(r"\\sum.{,20}\\infty", left.text)
+    return (
+        bool(is_endless) and right.value.is_Add and len(right.value.args) > 2 and right.value.is_polynomial()
+    )
+
+
+def _uses_stirling(_: Claim, left: Side, right: Side) -> bool:
+    return left.value.has(*_COUNTING) and "pi" in right.text and "pi" not in left.text
+
+
+def _holds_differentials(claim: Claim, left: Side, right: Side) -> object:
+    pattern = r"(?<![A-Za-z\\])d\}?\s*(?:[A-Za-z]|\\(?!log|ln|cdot|times|left|right|frac))"
+    return "d" in left.written | right.written and _shows(pattern)(claim, left, right)
+
+
+def _has_an_index_above(_: Claim, left: Side, right: Side) -> object:
+    return re.search(r"(?<![A-Za-z\\])[A-Z]\^\{?\(?[a-z]", left.node.span.text + right.node.span.text)
+
+
+def _adds_probabilities(_: Claim, left: Side, right: Side) -> bool:
+    return left.value.is_Add and sum(bool(re.match(r"(?:P|Prob|p) \(", name)) for name in left.written) > 1
+
+
+def _holds_for_a_binary_letter(_: Claim, left: Side, right: Side) -> bool:
+    """The x of θˣ(1 − θ)¹⁻ˣ may take no other values."""
+    flipped = {
+        1 - power.exp for power in left.value.atoms(sp.Pow) | right.value.atoms(sp.Pow) if power.exp.is_Add
+    }
+    letters = [x for x in flipped if x.is_Symbol or isinstance(x, AppliedUndef)]
+
+    def holds_at(x: Any, value: sp.Integer) -> bool:
+        return bool(compare(left.value.xreplace({x: value}), right.value.xreplace({x: value})).equal)
+
+    return any(holds_at(x, sp.S.Zero) and holds_at(x, sp.S.One) for x in letters)
+
+
+def _holds_for_one_sign(_: Claim, left: Side, right: Side) -> bool:
+    """√((1 − x)²) is 1 − x, if the author knows that x < 1."""
+    gone = left.value.atoms(sp.Pow, sp.Abs) - right.value.atoms(sp.Pow, sp.Abs)
+    if any(part.is_Pow and part.base.is_Add and part.exp == sp.S.Half for part in gone):
+        return bool(compare(*([entry**2 for entry in side.entries] for side in (left, right))).equal)
+    sizes = [part for part in gone if isinstance(part, sp.Abs)]
+    signed = (left.value.xreplace({size: sign * size.args[0] for size in sizes}) for sign in (1, -1))
+    return bool(sizes) and any(compare(value, right.value).equal for value in signed)
+
+
+def _has_an_identity_matrix(_: Claim, left: Side, right: Side) -> bool:
+    return any(symbol("I") in total.args for total in left.value.atoms(sp.Add))
+
+
+def _absorbs_a_constant(claim: Claim, left: Side, right: Side) -> bool:
+    if left.value.is_Matrix or right.value.is_Matrix:
+        return False
+    before, after, letters = left.value, right.value, plain_symbols(right.value)
+    for constant in (letter for letter in letters if _CONSTANT.fullmatch(letter.name)):
+        stands_apart = any(
+            not rest.has(constant) for rest in (after - constant, after / constant, after * constant)
+        )
+        if stands_apart and _differ_by_a_constant(before, after, letters - {constant}):
+            return True
+    varying = claim.parameters(letters) or [x for x in letters if is_greek(x)] or letters
+    is_a_kernel = _LIKELIHOOD.match(claim.head) and all(f.has(*varying) for f in sp.Mul.make_args(after))
+    may_scale = is_a_kernel or "∝" in claim.chain.relations
+    if may_scale and any(proportional(before, after, [x]).equal for x in varying):
+        return True
+    return claim.is_logarithmic and any(_drops_terms(before, after, x) for x in varying)
+
+
+def _differ_by_a_constant(before: Any, after: Any, letters: set[Any]) -> bool:
+    """Whether their ratio or their difference is free of one of `letters`."""
+    gaps = (before / after, before - after)
+    return not letters or any(is_free_of(gap, [x]).equal is not False for x in letters for gap in gaps)
+
+
+def _drops_terms(before: Any, after: Any, x: Any) -> bool:
+    had, has = (sum(not term.has(x) for term in sp.Add.make_args(side)) for side in (before, after))
+    return (has < had or not has) and bool(is_free_of(before - after, [x]).equal)
+
+
+def _rests_on_its_sums(_: Claim, left: Side, right: Side) -> bool:
     """Such as Σ pᵢ = 1 or Σ (xᵢ − x̄) = 0, or something known of a function that is summed."""
     before, after = (len(re.findall(r"\\sum|∑", side.node.span.text)) for side in (left, right))
     if any(low.free_symbols for total in left.value.atoms(sp.Sum) for _, low, _ in total.limits):
@@ -105,49 +187,54 @@ def _may_use_a_fact_about_sums(left: Side, right: Side) -> bool:
     return after < before or any("bar" in name or "hat" in name or "(" in name for name in left.written)
 
 
-def _holds_for_a_binary_letter(left: Any, right: Any) -> bool:
-    """The x of θˣ(1 − θ)¹⁻ˣ may take no other values."""
-    flipped = {1 - power.exp for side in (left, right) for power in side.atoms(sp.Pow) if power.exp.is_Add}
-    letters = [x for x in flipped if x.is_Symbol or isinstance(x, AppliedUndef)]
-
-    def holds_at(x: Any, value: sp.Integer) -> bool:
-        return bool(compare(left.xreplace({x: value}), right.xreplace({x: value})).equal)
-
-    return any(holds_at(x, sp.S.Zero) and holds_at(x, sp.S.One) for x in letters)
-
-
-def _absorbs_a_constant(claim: Claim, left: Any, right: Any) -> bool:
-    letters = plain_symbols(right)
-    for constant in (letter for letter in letters if _CONSTANT.fullmatch(letter.name)):
-        others = letters - {constant}
-        rests = (right - constant, right / constant, right * constant)
-        if any(not rest.has(constant) for rest in rests) and _differ_by_a_constant(left, right, others):
-            return True
-    varying = claim.parameters(letters) or [x for x in letters if is_greek(x)] or letters
-    if "∝" in claim.chain.relations and any(proportional(left, right, [x]).equal for x in varying):
-        return True
-    return claim.is_logarithmic and any(_drops_terms(left, right, x) for x in varying)
-
-
-def _differ_by_a_constant(left: Any, right: Any, letters: set[Any]) -> bool:
-    """Whether their ratio or their difference is free of one of `letters`."""
-    gaps = (left / right, left - right)
-    return not letters or any(is_free_of(gap, [x]).equal is not False for x in letters for gap in gaps)
-
-
-def _drops_terms(left: Any, right: Any, x: Any) -> bool:
-    before, after = (sum(not term.has(x) for term in sp.Add.make_args(side)) for side in (left, right))
-    return (after < before or not after) and bool(is_free_of(left - right, [x]).equal)
+def _rests_on_a_function(_: Claim, left: Side, right: Side) -> bool:
+    """E(θ | y) may have been written once more, or once less, in place of the letters that it equals."""
+    before, after = ([call for call in calls_in(side.node) if call in left.written] for side in (left, right))
+    return sorted(before) != sorted(after)
 
 
 def _may_be_solved(claim: Claim, left: Side, right: Side) -> bool:
-    """Whether the link may be a condition on its letters. Working that goes on from a name is not."""
+    """Working that goes on from a name is no condition on its letters, and nor is a special function's value."""
     steps = claim.chain.steps
     if claim.index:
         return steps[claim.index].relation not in ("=", "≈", "∝", ":=", RESTATED)
     if len(steps) > 2 and steps[2].starts_row and steps[2].text not in ("0", "1"):
         return False
-    if left.value.has(*_COUNTING) or re.match(r"\W*(?:int|mathrm\{derivative)", bare(left.node).span.text):
-        return "\\int" in right.text
-    letters = plain_symbols(left.value)
-    return not is_free_of(left.value - right.value, letters).equal  # or else nothing solves it
+    is_calculus = re.match(r"\W*(?:int|mathrm\{derivative)", bare(left.node).span.text)
+    return not (is_calculus or left.value.has(*_COUNTING)) or "\\int" in right.text
+
+
+_ALWAYS: list[tuple[Test, str]] = [
+    (lambda claim, *_: re.search(r"\\lim(?!its)", claim.head), "it may take a limit"),
+    (_shows(r"/\s*-"), "cannot tell what its slash divides by"),
+    (_shows(r"\^\{\s*(?:\(\d\)\s*\}|\[|\\(?:under|over)line)"), "a superscript may be no power"),
+    (_shows(r"= (?:\\left)?\\\{.*,"), "a set has no order"),
+    (_is_another_case, "it may be another case of the line before"),
+]
+_IN_NUMBERS: list[tuple[Test, str]] = [
+    (_works_nothing_out, "it matches one number with another"),
+    (_shows(r"\A0 ="), _TO_SOLVE),
+    (_shows(r"[01]{4}", but_not=r"[2-9.,/]|frac"), "its numbers may be binary"),
+    (_shows("sin|cos|tan", but_not="pi"), "its angles may be in degrees"),
+    (_runs_on, "the calculation runs on from its own result"),
+]
+_IN_LETTERS: list[tuple[Test, str]] = [
+    (_defines, DEFINITION),
+    (_changes_its_symbols, VANISHES),
+    (lambda _, *sides: not all(unknowns(side.value) for side in sides), _TO_SOLVE),
+    (lambda claim, left, _: left.value.is_Matrix and not claim.index, _TO_SOLVE),
+    (lambda claim, *_: claim.steps[1].cites, "it cites a fact from elsewhere"),
+    (_approximates, "it is an approximation"),
+    (_cuts_a_series_short, "it may be the first terms of a series"),
+    (_uses_stirling, "it may use Stirling's formula"),
+    (_holds_differentials, "it holds differentials"),
+    (_has_an_index_above, "a superscript may be an index"),
+    (_has_an_identity_matrix, "it may be matrix algebra"),
+    (_adds_probabilities, "it may use a fact about its probabilities"),
+    (_holds_for_a_binary_letter, "it holds if a letter is 0 or 1"),
+    (_holds_for_one_sign, "it holds for one sign of what is squared"),
+    (_absorbs_a_constant, "a constant may have been absorbed"),
+    (_may_be_solved, CONDITION),
+    (_rests_on_its_sums, _ABOUT_SUMS),
+    (_rests_on_a_function, _ABOUT_A_NAME),
+]

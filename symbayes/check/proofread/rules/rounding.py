@@ -21,21 +21,26 @@ _INEXACT = re.compile(r"frac|[/÷^]|sqrt|exp|log|ln")
 _QUOTIENT = re.compile(r"frac|over|[/÷]")
 _ESTIMATED = re.compile(r"binom|choose|sum|\^")  # a limit theorem may stand behind its `≈`
 
-# Relative errors that are never blamed: on `≈` or a table of Φ, on `≈` with a whole number, and, the other
-# way about, the least that a change of unit makes.
-_NEAR, _COARSE, _RESCALED = sp.Rational(1, 50), sp.Rational(1, 8), sp.Rational(1, 2)
+_NEAR = sp.Rational(1, 50)  # the relative error that `≈`, or a table of Φ, is never blamed for
+_COARSE = sp.Rational(1, 8)  # the same, for `≈` and a whole number
+_RESCALED = sp.Rational(1, 2)  # past this, a unit inside the formula may be to blame
+_CONVERSIONS = (12, 24, 60, 100, 1000, 3600, 10**6)  # that a word after the formula may stand for
 
 
 def by_its_digits(attempt: Attempt, left: Side, other: Side) -> Judgement | None:
     """A result holds to its printed digits, while an input is exact unless it was itself a rounded result."""
     claim, rounded = attempt.claim, attempt.claim.memory.rounded
-    inputs = decimals_in(left.node).union(*map(decimals_in, attempt.carried.values()))
+    quoted = set().union(*map(decimals_in, attempt.carried.values()))  # as a program printed them, perhaps
+    inputs = decimals_in(left.node) | quoted
     results = {text for text in decimals_in(other.node) - inputs if _may_be_rounded(text, left, other)}
     if lone_number(left.node) is not None:
         results |= inputs
     explains = partial(slack.explains, partial(_gaps, attempt, left, other))
     loose = results | (inputs & rounded)
-    long = {text for text in inputs if significant_digits(Decimal(text)) > 2}
+    long = {text for text in inputs if significant_digits(Decimal(text)) > (1 if text in quoted else 2)}
+    long |= {
+        text for text in inputs if places(Decimal(text)) in {places(Decimal(like)) for like in long} - {1, 2}
+    }
     short = {text for text in results if 1 < significant_digits(Decimal(text)) < DIGITS}
     if _is_printed(left, other, claim) or _is_printed(other, left, claim):
         found = right("to the digits printed")
@@ -60,6 +65,12 @@ def roughly(claim: Claim, left: Side, other: Side) -> Judgement | None:
     written, texts = lone_number(other.node), left.text + other.text
     is_decimal = bool(decimals_in(other.node)) and (written is not None or other.value.is_Matrix)
     if unit_of(left.text) != unit_of(other.text) and not _is_within(left, other, _RESCALED):
+        return unchecked("its unit may rescale it")
+    ends_in_a_word = claim.index == len(claim.chain.steps) - 2 and re.match(
+        r"[$ ]*[^\W\d_]", claim.chain.trail
+    )
+    factors = _CONVERSIONS if ends_in_a_word else (100,) * ("%" in left.text)
+    if written and any(_is_within(left, other, _NEAR, f) for n in factors for f in (n, sp.Rational(1, n))):
         return unchecked("its unit may rescale it")
     if claim.relation == "≈" and not is_decimal:
         is_far = (
@@ -114,10 +125,10 @@ def _is_printed(exact: Side, printed: Side, claim: Claim) -> bool:
     return is_precise and bool(rounds_to(exact.value, written))
 
 
-def _is_within(left: Side, other: Side, share: Any) -> bool:
+def _is_within(left: Side, other: Side, share: Any, scale: Any = 1) -> bool:
     """Entry by entry, by the larger of the two."""
     sign = Evaluation({}).sign
     return all(
         any(sign((a - b) ** 2 - (share * size) ** 2) <= 0 for size in (a, b))
-        for a, b in zip(left.entries, other.entries, strict=True)
+        for a, b in zip((scale * entry for entry in left.entries), other.entries, strict=True)
     )

@@ -22,8 +22,9 @@ def is_mistyped(attempt: Attempt, left: Side, right: Side) -> bool:
 
     So (x − 1)² = x² + 2x + 1 is mistyped, and (x − 1)² = (x − 3)² is an equation.
     """
-    ratio = left.value / right.value
-    if not ratio.is_number and not ratio.has(AppliedUndef) and is_free_of(ratio, plain_symbols(ratio)).equal:
+    letters = plain_symbols(left.value) | plain_symbols(right.value)
+    gaps = (left.value - right.value, left.value / right.value)
+    if any(not gap.has(AppliedUndef) and is_free_of(gap, letters).equal for gap in gaps):
         return _is_reworked(left.value, right.value)  # a number was dropped, and no letter can make up for it
     for side, other in ((right, left.value), (left, right.value)):
         for mended in islice(_mends(side.text), _MOST_MENDS):

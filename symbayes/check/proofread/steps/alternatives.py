@@ -6,11 +6,26 @@ from symbayes.check.proofread.steps.spelling import BRACED
 from symbayes.core.errors import NotationError
 from symbayes.notation.readings import Reading
 
-_DOTTED_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:\.\d{3})*\.\d\d0(?![\d.])")
-_PERIOD = re.compile(r"(?<=\d)(?:[.,]|\{,\})(\d*)\((\d+)\)")
-_COLUMN = re.compile(
-    r"\\begin\{p?matrix\}([^&]*?)\\\\((?:(?!\\\\)[^&])*?)\\end\{p?matrix\}(?!\s*(?:\\right)?\])"
-)
+# Each topic is taken as it is typed, or else respelt.
+_RESPELLINGS = {
+    topic: (re.compile(pattern), replacement)
+    for topic, pattern, replacement in [
+        ("1.000", r"(?<![\d.,])([1-9]\d{0,2})(?:\.(\d{3}))?(?:\.(\d{3}))?\.(\d\d0)(?![\d.])", r"\1\2\3\4"),
+        ("0.1(6)", r"(?<=\d)(?:[.,]|\{,\})(\d*)\((\d+)\)", r".\1\\overline{\2}"),
+        ("(2) 3 + 4 = 7 (50%)", r"\A\(\d\d?\) (?=\d)|(\A[\d.,]+)(?:!| \([\d.,]+ ?(?:\\?%)?\))\Z", r"\1"),
+        ("x^26x", r"\^(\d)(?=\d)", r"^{\1} \\cdot "),
+        (
+            "3 * -2^2",
+            r"(?:(\*|\\cdot|\\times)\s*(-\s*[\d.]+)|(?<![\w)}] )(?<![\w)}])(-1))(?=\s*\^)",
+            r"\1(\2\3)",
+        ),
+        (
+            "a column of two",
+            r"\\begin\{p?matrix\}([^&]*?)\\\\((?:(?!\\\\)[^&])*?)\\end\{p?matrix\}(?!\s*(?:\\right)?\])",
+            r"\\binom{\1}{\2}",
+        ),
+    ]
+}
 _PLUS_OR_MINUS = re.compile(r"\\pm(?![a-z])|±")
 _LIMIT = rf"\s*({BRACED}|\\[A-Za-z]+|\d+(?:\.\d+)?|\w)"
 _BAR = re.compile(
@@ -22,15 +37,9 @@ _SIGN = re.compile(
 
 
 def as_read(text: str, reading: Reading) -> str:
-    def chooses(topic: str, usual: str, other: str) -> bool:
-        return reading.choose(topic, (usual, other)) == other
-
-    if _DOTTED_THOUSANDS.search(text) and chooses("a point", "decimal", "thousands"):
-        text = _DOTTED_THOUSANDS.sub(lambda number: number[0].replace(".", ""), text)
-    if _PERIOD.search(text) and (".(" in text or chooses("0.1(6)", "a product", "repeating")):
-        text = _PERIOD.sub(r".\1\\overline{\2}", text)
-    if _COLUMN.search(text) and chooses("a column of two", "a vector", "a binomial coefficient"):
-        text = _COLUMN.sub(r"\\binom{\1}{\2}", text)
+    for topic, (pattern, replacement) in _RESPELLINGS.items():
+        if pattern.search(text) and reading.choose(topic, ("as typed", "respelt")) == "respelt":
+            text = pattern.sub(replacement, text)
     while bar := _BAR.search(text):
         text = _between_limits(text, bar, reading)
     if signs := _PLUS_OR_MINUS.findall(text):

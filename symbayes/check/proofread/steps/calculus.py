@@ -28,6 +28,12 @@ def at(value: Any, x: Any, point: Any) -> Any:
     return found
 
 
+def with_plain_limits(total: Any) -> Any:
+    """A sum up to |D| as one up to a letter, which can be tried at whole numbers."""
+    sizes = sp.Tuple(*total.limits).atoms(AppliedUndef)
+    return total.xreplace({size: sp.Symbol(str(size.func), positive=True) for size in sizes})
+
+
 def closed_if_a_polynomial(integral: Any) -> Any:
     """An inner integral has letters in its limits, where neither kernels nor quadrature can take it."""
     (x, low, high), *others = integral.limits

@@ -13,7 +13,7 @@ from symbayes.check.proofread.steps import calculus, scopes
 from symbayes.check.proofread.steps.alternatives import as_read
 from symbayes.check.proofread.steps.spelling import respelt
 from symbayes.check.proofread.steps.trees import any_call_key, as_pattern, bare, call_key, is_numeric, key
-from symbayes.core.errors import NotationError
+from symbayes.core.errors import NotationError, SymbayesError
 from symbayes.core.limits import check_time
 from symbayes.distributions.reading import LawReader
 from symbayes.notation.alphabet import GREEK
@@ -68,9 +68,17 @@ def _parsed(text: str, comma: str) -> Node:
     return parse(text, comma, differentials_last if "int" in text else list)
 
 
+@lru_cache(maxsize=4096)
 def tree(text: str) -> Node:
     """A step, read in the usual way."""
     return StepReader(Reading()).parse(text)
+
+
+def is_readable(text: str) -> bool:
+    try:
+        return bool(tree(text))
+    except SymbayesError:
+        return False
 
 
 class StepReader(LawReader):
@@ -86,7 +94,7 @@ class StepReader(LawReader):
         super().__init__()
         self.reading = self.choices = reading
         self.lookup, self.loose = lookup, loose or {}
-        self.functions = self.functions | {"Phi": (Phi, 1, 1), "InversePhi": (InversePhi, 1, 1)}
+        self.functions = self.functions | {"Phi": (self._normal_cdf, 1, 1), "InversePhi": (InversePhi, 1, 1)}
         self.forms = {"between": self._between, "norm": self._norm}
         self.written: set[str] = set()
         self.carried: dict[str, Node] = {}
@@ -134,7 +142,7 @@ class StepReader(LawReader):
             case Accumulation(operator="integral") if self.indices:
                 return calculus.closed_if_a_polynomial(super().value(node))
             case Accumulation(operator="sum" | "product"):
-                node = scopes.with_limits(node)
+                return calculus.with_plain_limits(super().value(scopes.with_limits(node)))
         return super().value(node)
 
     def _run(self, run: Run) -> Any:
@@ -197,6 +205,10 @@ class StepReader(LawReader):
             if least <= len(group.items) <= most:
                 return super()._callable(name, group, marked)
         return partial(self._opaque, name) if self._is_call(name, group) else None
+
+    def _normal_cdf(self, x: Any) -> Any:
+        """Some tables, as in Russian books, give the area from 0."""
+        return Phi(x) - sp.S.Half if self.choices.choose("Φ starts at", ("−∞", "0")) == "0" else Phi(x)
 
     def _is_call(self, name: Name, group: Group) -> bool:
         inside, stem = bare(group), name.text.partition("_")[0].rstrip("0123456789")

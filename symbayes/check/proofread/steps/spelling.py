@@ -32,7 +32,6 @@ _NO_ONE_VALUE = {
     r"\\[lcvd]?dots|\.\.\.|[…⋯]": "it leaves terms out",
     r"\\[pb]?mod": "it is modular arithmetic",
     r"(?<![A-Za-z])(?:[oO]|mathcal\{O\})(?:_[pP])?\s*(?:\\left)?\(": "it has an error term",
-    r"(?:sin|cos|tan)\s*\^\s*\{?\s*-": "it has an inverse function",
 }
 
 
@@ -87,14 +86,13 @@ _RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     # Fonts, which change no meaning
     (r"\\(?:mathrm|mathbf|text|operatorname|rm)\s*\{\s*(d|e)\s*\}|\{\\rm\s+([de])\}", r" \1\2 "),
     (r"\{\s*\\(?:rm|bf|cal)\s+([A-Za-z]+)\s*\}", r"\\mathrm{\1}"),
-    (r"\\(?:rm|bf|it|cal|limits|mathop|mathstrut|strut|(?:big|Big|bigg|Bigg)m)(?![A-Za-z])|(?<!\\)~", " "),
+    (r"\\(?:rm|bf|it|cal|limits|mathop)(?![A-Za-z])", " "),
     (
         rf"\\(?:math(?:bb|bbm|ds)\s*(?:\{{1\}}|1)|mathbf\{{1\}}(?:(?=_)|{_BEFORE_A_BRACKET}))",
         r"\\mathrm{Indicator}",
     ),
     (r"\\(?:mathbf|boldsymbol|bm|textbf|mathrm|text)\s*\{([-\d.,\s]+(?:\\?%)?|\s*\\?%)\}", r"\1"),
-    (r"\\(?:mathscr|mathfrak|mathds|mathbbm|pmb|textsf)\b", r"\\mathrm"),
-    (r"\\(?:intercal|mathsf\s*\{T\}|mathrm\s*\{T\})", "T"),
+    (r"\\(?:mathsf\s*\{T\}|mathrm\s*\{T\})", "T"),
     (r"\\([*_])|\\\$|[€£]", r"\1"),
     (rf"\\([A-Z][A-Za-z]*|var|cov|corr|prob|pr){_BEFORE_A_BRACKET}", _function),
     # 3 x 4 and a.b as products
@@ -138,7 +136,6 @@ _RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(?:\\left)?\\(?:\||lVert)(.+?)(?:\\right)?\\(?:\||rVert)", r"\\mathrm{norm}(\1)"),
     (r"(?<=[A-Za-z}])\s+(?=_)|(?<=_)\s+", ""),
     (r"(?<![A-Za-z}_^])\{(\\?[A-Za-z]+)\}(?=_)", r" \1"),
-    (r"\\(?:bullet|centerdot|cdotp)\b", r"\\cdot"),
     (r"\\lg\b", r"\\log"),
     (r"\\(?:operatorname|mathrm|text)\s*\{(exp|log|ln)\}", r"\\\1 "),
     # Letters side by side, outside subscripts and commands
@@ -154,8 +151,8 @@ _MORE_DIGITS = re.compile(
     r"(\d(?:[.,]|\{,\})\d+)\s*(?:\\[lc]?dots[a-z]?|…|\.{3})(?!\s*[\d(]|\s*\\(?:cdot|times))"
 )
 _WRAPPER = re.compile(
-    r"\\(?:(?P<noted>underbrace|overbrace)|[bx]?cancel(?=\s*\{[^{}]*\}(?!\s*[_^\d]))|num"
-    r"|(?:underline|mathbf|boldsymbol|bm)(?=\s*\{\s*\\(?:[dt]?frac|underline))|underline(?=\s*\{\s*[-\d]))(?![A-Za-z])"
+    r"\\(?:(?P<noted>underbrace|overbrace)|[bx]?cancel(?=\s*\{[^{}]*\}(?!\s*[_^\d]))"
+    r"|(?:mathbf|boldsymbol|bm)(?=\s*\{\s*\\[dt]?frac))(?![A-Za-z])"
 )
 _UNIT = re.compile(
     r"(?<=[\d})%])\s*(?:\\(?:text\w*|mbox)\s*\{[^{}\d]*[^\W\d][^{}\d]*\}|\\mathrm\s*\{[~ ]*[a-z/]{2,}\})"
