@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from symbayes.check.proofread.claims import Claim
+from symbayes.check.proofread.claims import RESTATED, Claim
 from symbayes.check.proofread.links import Judgement, Verdict
 from symbayes.check.proofread.steps.reader import Given, Lookup, tree
 from symbayes.check.proofread.steps.trees import as_pattern, is_label, is_numeric, key, keys_in
@@ -54,7 +54,7 @@ def _only_gives_a_value(claim: Claim, left: Node) -> bool:
 def _may_be_refuted(claim: Claim, left: Node) -> bool:
     """`2x + y = 4` may be a line or a condition, and a left side that was worked out before has new values now."""
     is_bare = len(claim.chain.steps) == 2 and re.fullmatch(r"-?\d+", claim.texts[1]) and not as_call(left)
-    is_a_condition = is_bare or claim.texts[1] in ("0", "1")
+    is_a_condition = is_bare or claim.texts[1] in ("0", "1") or claim.steps[0].relation == RESTATED
     return not is_a_condition and not claim.memory.definition(key(left), claim.chain)
 
 

@@ -50,11 +50,12 @@ def _shows(pattern: str, but_not: str = r"(?!)") -> Test:
 
 
 def _is_another_case(claim: Claim, left: Side, right: Side) -> bool:
-    """A restatement that is no reworking, but the same form with other numbers or signs."""
+    """A restatement that is no reworking, but the same form with other numbers or signs, or a fresh start."""
     if claim.steps[0].relation != RESTATED:
         return False
     first, second = (re.sub(r"[-+\d.,\s{}]|\\left|\\right", "", side.text) for side in (left, right))
-    return first == second or lone_number(left.node) is not None
+    grows = not left.written and len(numbers_in(left.node)) < len(numbers_in(right.node))
+    return first == second or grows or lone_number(left.node) is not None
 
 
 # In numbers
@@ -122,11 +123,12 @@ def _adds_probabilities(_: Claim, left: Side, right: Side) -> bool:
 
 
 def _holds_for_a_binary_letter(_: Claim, left: Side, right: Side) -> bool:
-    """The x of θˣ(1 − θ)¹⁻ˣ may take no other values."""
+    """The x of θˣ(1 − θ)¹⁻ˣ may take no other values, and nor may a random variable."""
     flipped = {
         1 - power.exp for power in left.value.atoms(sp.Pow) | right.value.atoms(sp.Pow) if power.exp.is_Add
     }
     letters = [x for x in flipped if x.is_Symbol or isinstance(x, AppliedUndef)]
+    letters += [x for x in plain_symbols(left.value) if re.match("[A-DIX-Z](?![a-z])", x.name)]
 
     def holds_at(x: Any, value: sp.Integer) -> bool:
         return bool(compare(left.value.xreplace({x: value}), right.value.xreplace({x: value})).equal)
@@ -190,7 +192,7 @@ def _rests_on_its_sums(_: Claim, left: Side, right: Side) -> bool:
 def _rests_on_a_function(_: Claim, left: Side, right: Side) -> bool:
     """E(θ | y) may have been written once more, or once less, in place of the letters that it equals."""
     before, after = ([call for call in calls_in(side.node) if call in left.written] for side in (left, right))
-    return sorted(before) != sorted(after)
+    return sorted(before) != sorted(after) and bool(left.written - set(before))
 
 
 def _may_be_solved(claim: Claim, left: Side, right: Side) -> bool:

@@ -133,6 +133,8 @@ class StepReader(LawReader):
                 raise node.span.error("it holds words")
             case Operation(operator="^", operands=(base, power)) if key(power) == "T":
                 return self._transposed(base)
+            case Operation(operator="^", operands=(Accumulation(operator="integral"), _)):
+                raise node.span.error("it integrates over a power")
             case Operation(operator="abs", operands=(inner,)):
                 return self._size(inner)
             case Run():
