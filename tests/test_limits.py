@@ -36,3 +36,11 @@ def test_a_root_too_long_to_factor_is_refused(mean):
 
 def test_a_long_root_that_comes_out_exactly_is_taken():
     assert sb.read("sqrt((5000!+1)^2)") == sp.factorial(5000) + 1
+
+
+def test_the_sign_of_a_long_integer_needs_no_primality_test(monkeypatch):
+    monkeypatch.setattr("sympy.ntheory.primetest.isprime", pytest.fail)
+    for fact in ("negative", "nonnegative", "nonpositive", "nonzero", "extended_nonnegative"):
+        for n in (side * (10**50 + 100 * len(fact) + k) for k in range(20) for side in (1, -1)):
+            alike = sp.Symbol("n", **{"positive" if n > 0 else "negative": True})
+            assert getattr(sb.read(str(n)), f"is_{fact}") == getattr(alike, f"is_{fact}")

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import operator
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Any, TypeVar
@@ -13,6 +14,18 @@ from symbayes.core.errors import SymbayesError
 from symbayes.core.limits import ROOT_DIGITS, check_digits
 
 T = TypeVar("T")
+
+# SymPy finds these facts about an integer by trying others in a random order, and half the time tests it for
+# primality on the way, which takes minutes on a long one. The values are the same.
+_SIGNS = {
+    "negative": operator.lt,
+    "nonnegative": operator.ge,
+    "nonpositive": operator.le,
+    "nonzero": operator.ne,
+}
+for _fact, _compare in _SIGNS.items():
+    for _name in (f"is_{_fact}", f"is_extended_{_fact}"):
+        setattr(sp.Integer, _name, property(lambda integer, compare=_compare: compare(integer.p, 0)))
 
 
 def exact(value: Any) -> Any:
