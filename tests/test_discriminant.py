@@ -14,9 +14,9 @@ import sympy as sp
 from sklearn import datasets, discriminant_analysis, model_selection, pipeline, preprocessing
 
 from symbayes.core.errors import SymbayesError
+from symbayes.discriminant.containers import as_rows
 from symbayes.discriminant.estimators import LDA, PCA, QDA, TieWarning
 from symbayes.discriminant.floats import printed_decimals
-from symbayes.discriminant.rows import as_rows
 
 with open(Path(__file__).parents[1] / "derivations/classes/iris.csv", encoding="utf-8") as file:
     _, *TABLE = csv.reader(file)
@@ -311,8 +311,8 @@ def awkward(seed, rows=40):
 def test_the_error_bounds_hold_on_awkward_data(seed):
     X, y = awkward(seed, 40 if seed % 4 < 2 else 3000)
     model = [LDA, QDA][seed % 2]().fit(X, y)
-    rows, screen = as_rows(np.vstack([X[:20], X[:5] * 1000])), model.screen_
-    distances, costs = screen.distances(rows.floats), screen.costs(rows.floats)
+    rows, screen = as_rows(np.vstack([X[:20], X[:5] * 1000])), model.screen_.costs
+    distances, costs = screen.distances(rows.floats), screen(rows.floats)
     for i in range(len(rows)):
         scores = model.fit_.scores(rows.exact(i))
         for k in range(3):
@@ -331,6 +331,15 @@ def test_leave_one_out_is_a_refit_on_awkward_data(seed):
 
 
 @pytest.mark.parametrize("kind", [LDA, QDA])
+def test_a_column_that_others_determine_to_thirty_digits(kind):
+    X = [[a, b, c + 10**9, a + b + d / 10**30] for a, b, c, d in EXACT]
+    model, usual = kind().fit(X, SPECIES), kind().fit(IRIS, SPECIES)
+    assert model.leave_one_out().misclassified == usual.leave_one_out().misclassified
+    found = model.predict_proba([*X, [0, 0, 0, 10**400]])
+    assert np.abs(found - usual.predict_proba([*EXACT, [0, 0, 0, 10**400]])).max() < 1e-10
+
+
+@pytest.mark.parametrize("kind", [LDA, QDA])
 def test_exact_values_wait_until_they_are_read_and_ignore_later_changes(kind):
     X = IRIS.copy()
     model = kind().fit(X, SPECIES)
@@ -338,6 +347,17 @@ def test_exact_values_wait_until_they_are_read_and_ignore_later_changes(kind):
     assert (model.predict_proba(IRIS).argmax(axis=1) == np.arange(150) // 50).sum() == 147
     assert "fit" not in vars(model.screen_)
     assert model.means_[0, 0] == sp.Rational(5006, 1000)
+
+
+def test_a_column_that_is_almost_always_zero():
+    draw, y = np.random.default_rng(0), np.arange(6000) % 2
+    X = np.column_stack([draw.normal(y).round(2), np.isin(range(6000), [2, 3])])
+    model, peer = (
+        QDA(estimator="mle").fit(X, y),
+        discriminant_analysis.QuadraticDiscriminantAnalysis().fit(X, y),
+    )
+    assert (model.predict(X) == peer.predict(X)).all()
+    assert "fit" not in vars(model.screen_)
 
 
 @pytest.mark.parametrize("kind", [str, np.int8, float])

@@ -11,43 +11,18 @@ from typing import Any
 import sympy as sp
 from flint import arb, arb_mat, ctx, fmpq_mat, fmpq_poly
 
-from symbayes.algebra.balls import Certified
 from symbayes.algebra.decimals import decimal
 from symbayes.algebra.polynomials import from_coefficients
 from symbayes.algebra.roots import in_order, solutions
 from symbayes.algebra.signs import real_roots
 from symbayes.core.numbers import from_flint
-from symbayes.notation.display import Digits
+from symbayes.discriminant.enclosed import Enclosed
 
 T = sp.Symbol("t")
 _SHORT = 128  # bits in the coefficients of a quadratic whose roots are still worth writing with √
 
 
-class Algebraic(Certified, sp.AtomicExpr):
-    """An exact number, known by a function that encloses it in a ball of any number of bits."""
-
-    is_real = is_number = is_commutative = True  # pyright: ignore[reportIncompatibleVariableOverride]
-    __slots__ = ("_ball",)
-
-    def __new__(cls, ball: Callable[[int], arb]) -> Any:
-        number = super().__new__(cls)
-        number._ball = ball
-        return number
-
-    def _hashable_content(self) -> tuple[Any, ...]:
-        return (id(self._ball),)
-
-    def enclose(self) -> arb:
-        return self._ball(ctx.prec)
-
-    def notation(self) -> Any:
-        return Digits(decimal(self))
-
-    def _sympystr(self, _: Any) -> str:
-        return f"{decimal(self, 12)}..."
-
-
-class RootOf(Algebraic):
+class RootOf(Enclosed):
     """A root of `polynomial`, which is irreducible; `index` counts its roots from the least."""
 
     __slots__ = ("_polynomial", "index")
@@ -137,7 +112,7 @@ class Axes:
     def weight(self, k: int, j: int, is_signed: bool = True) -> Any:
         """Of feature j in axis k, on the scale of `squared_scales`."""
         vector = self.vector if is_signed else self._unsigned
-        return Algebraic(lambda bits: vector(k, bits)[j] * arb(self.squared_scales[j]).sqrt())
+        return Enclosed(lambda bits: vector(k, bits)[j] * arb(self.squared_scales[j]).sqrt())
 
     def _unsigned(self, k: int, bits: int) -> list[arb]:
         value = self.eigenvalues[k]

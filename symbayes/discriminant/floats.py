@@ -37,7 +37,7 @@ def _short(values: np.ndarray) -> Decimals | None:
     for places, power in enumerate(_POWERS):
         if top * power >= bound:
             break
-        if (np.rint(wide[trial] * power) / power == values[trial]).all() or values.itemsize < 8:
+        if ((np.rint(wide[trial] * power) / power).astype(values.dtype) == values[trial]).all():
             scaled = wide * power
             digits = np.rint(scaled, out=scaled).astype(np.int64)
             wrong = np.divide(scaled, power, out=scaled).astype(values.dtype, copy=False) != values

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from symbayes.core.errors import Place, SymbayesError
+from symbayes.discriminant.entries import is_missing
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,3 @@ class Labels:
         """The rows of each class."""
         order = np.argsort(self.codes.astype(np.min_scalar_type(len(self.classes))), kind="stable")
         return np.split(order, np.bincount(self.codes).cumsum()[:-1])
-
-
-def is_missing(value: Any) -> bool:
-    return value is None or (not isinstance(value, str) and str(value).lower() in ("nan", "<na>", "nat"))

@@ -14,11 +14,14 @@ from symbayes.algebra.polynomials import from_coefficients
 from symbayes.core.errors import SymbayesError
 from symbayes.core.numbers import from_flint
 from symbayes.derive.classes.showing import number_tables
-from symbayes.discriminant.axes import Algebraic, Axes, T
+from symbayes.discriminant.axes import Axes, T
 from symbayes.discriminant.blocks import ROUNDING, TINY, in_floats
-from symbayes.discriminant.fit import Fit, Method
+from symbayes.discriminant.enclosed import Enclosed
+from symbayes.discriminant.entries import rational
+from symbayes.discriminant.fit import Fit
+from symbayes.discriminant.method import Method
 from symbayes.discriminant.moments import Moments, column
-from symbayes.discriminant.rows import Rows, rational
+from symbayes.discriminant.rows import Rows
 from symbayes.notation.display import equation
 from symbayes.working.derivation import Derivation
 from symbayes.working.steps import Step, note
@@ -79,10 +82,8 @@ class Projection:
 
     def coordinate(self, rows: Rows, k: int, row: int) -> Any:
         """Exactly."""
-        gap = [
-            rows.decimals[j][row] - middle for j, middle in zip(self.kept, self.centre.entries(), strict=True)
-        ]
-        return Algebraic(lambda bits: sum(map(arb.__mul__, self.axes.vector(k, bits), map(arb, gap)), arb(0)))
+        gap = (column(rows.exact(row, self.kept)) - self.centre).entries()
+        return Enclosed(lambda bits: sum(map(arb.__mul__, self.axes.vector(k, bits), map(arb, gap)), arb(0)))
 
     def derivation(self) -> Derivation:
         return Derivation((self.title,), sp.Tuple(*self.eigenvalues), self._working)

@@ -7,11 +7,14 @@ from functools import cache
 import numpy as np
 
 from symbayes.discriminant.blocks import in_floats
+from symbayes.discriminant.costs import LIBRARY, Costs
 from symbayes.discriminant.rows import Rows
-from symbayes.discriminant.screen import LIBRARY, Screen
+from symbayes.discriminant.screen import Screen
 
 _TOLERANCE = 1e-7  # in a probability
 _NEGLIGIBLE = 30  # a class whose log odds are below minus this adds less than LIBRARY to any error
+
+Bounded = tuple[np.ndarray, np.ndarray]  # values and their greatest errors
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,10 @@ class Verdicts:
         return self.others.get(row, (int(self.codes[row]),))
 
 
-def settled(codes: np.ndarray, best: Callable[[int], tuple[int, ...]]) -> Verdicts:
-    """With `best` asked about each row whose code is −1."""
+def settled(codes: np.ndarray, doubtful: list[int], best: Callable[[int], tuple[int, ...]]) -> Verdicts:
+    """With `best` asked about each row in doubt."""
     others = {}
-    for row in np.flatnonzero(codes < 0).tolist():
+    for row in doubtful:
         classes = best(row)
         codes[row] = classes[0] if classes else 0
         if len(classes) != 1:
@@ -48,33 +51,42 @@ def only_rival(costs: np.ndarray, ceiling: np.ndarray) -> np.ndarray:
     return np.where(is_sure, (is_rival * ranks).sum(axis=0, dtype=kind), -1)
 
 
-@in_floats()
 def decide(screen: Screen, rows: Rows) -> Verdicts:
-    rows, codes = rows.only(screen.kept), np.empty(len(rows), np.intp)
-    for block, floats in rows.blocks(screen.block):
-        costs = screen.costs(floats)
-        least = costs.min(axis=0)
-        codes[block] = only_rival(costs, least + 3 * screen.error(least))
+    codes, doubtful = screen.run(_cheapest, rows)
     best = cache(lambda row: screen.fit.best(row))
-    return settled(codes, lambda row: best(rows.exact(row)))
+    return settled(codes, doubtful, lambda row: best(rows.exact(row, screen.kept)))
 
 
 @in_floats()
-def probabilities(screen: Screen, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+def _cheapest(costs: Costs, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+    codes = np.empty(len(rows), np.intp)
+    for block, floats in rows.blocks(costs.block):
+        own = costs(floats)
+        least = own.min(axis=0)
+        codes[block] = only_rival(own, least + 3 * costs.error(least))
+    return codes, codes < 0
+
+
+def probabilities(screen: Screen, rows: Rows) -> Bounded:
     """One row for each of `rows`, and a bound on its errors, which is at most 10⁻⁷."""
-    rows = rows.only(screen.kept)
-    found, bounds = np.empty((len(screen.counts), len(rows))).T, np.empty(len(rows))
-    for block, floats in rows.blocks(screen.block):
-        costs = screen.costs(floats)
-        least = costs.min(axis=0)
-        weights = np.exp((least - costs) * 0.5)
-        share = 1 / weights.sum(axis=0)
-        np.multiply(weights, share, out=found[block].T)
-        # The leader's weight is exactly 1; each other is within a factor exp(doubt) of the truth.
-        doubt = screen.error(least + _NEGLIGIBLE)
-        is_bounded = (doubt < 1) & (costs.max(axis=0) < np.inf)
-        bounds[block] = np.where(is_bounded, (1 - share) * doubt * (1 + doubt) + 10 * LIBRARY, np.inf)
+    (found, bounds), doubtful = screen.run(_posteriors, rows)
     posterior = cache(lambda row: list(map(float, screen.fit.posterior(row))))
-    for row in np.flatnonzero(~(bounds <= _TOLERANCE)).tolist():
-        found[row], bounds[row] = posterior(rows.exact(row)), LIBRARY
+    for row in doubtful:
+        found[row], bounds[row] = posterior(rows.exact(row, screen.kept)), LIBRARY
     return found, bounds
+
+
+@in_floats()
+def _posteriors(costs: Costs, rows: Rows) -> tuple[Bounded, np.ndarray]:
+    found, bounds = np.empty((len(costs.counts), len(rows))), np.empty(len(rows))
+    for block, floats in rows.blocks(costs.block):
+        own = costs(floats)
+        least = own.min(axis=0)
+        weights = np.exp((least - own) * 0.5)
+        share = 1 / weights.sum(axis=0)
+        np.multiply(weights, share, out=found[:, block])
+        # The leader's weight is exactly 1; each other is within a factor exp(doubt) of the truth.
+        doubt = costs.error(least + _NEGLIGIBLE)
+        is_bounded = (doubt < 1) & (own.max(axis=0) < np.inf)
+        bounds[block] = np.where(is_bounded, (1 - share) * doubt * (1 + doubt) + 10 * LIBRARY, np.inf)
+    return (found.T, bounds), bounds > _TOLERANCE

@@ -113,6 +113,7 @@ class Whitening:
 def _inverse_root(covariance: np.ndarray) -> np.ndarray | None:
     scales = np.sqrt(covariance.diagonal())
     try:
-        return np.tril(np.linalg.inv(np.linalg.cholesky(covariance / np.outer(scales, scales)))) / scales
+        root = np.tril(np.linalg.inv(np.linalg.cholesky(covariance / np.outer(scales, scales)))) / scales
     except np.linalg.LinAlgError:
         return None
+    return root if np.isfinite(root).all() else None

@@ -13,7 +13,7 @@ from symbayes.core.numbers import from_flint
 from symbayes.derive.classes import theory
 from symbayes.derive.classes.rule import Candidate, Gaussian, Rule
 from symbayes.derive.classes.showing import number_tables
-from symbayes.discriminant.axes import Algebraic
+from symbayes.discriminant.enclosed import Enclosed
 from symbayes.discriminant.fit import Fit
 from symbayes.notation.display import (
     Across,
@@ -120,9 +120,9 @@ def _estimates(fit: Fit) -> Iterator[Step]:
 def exact_posterior(fit: Fit, row: Sequence[fmpq]) -> tuple[list[Any], Posterior]:
     """The squared distances and the probabilities, known by their digits, which is far quicker than a formula."""
     classes, posterior = range(len(fit.labels)), cache(partial(fit.posterior, row))
-    distances = [Algebraic(lambda _, k=k: arb(fit.distance(row, k))) for k in classes]
+    distances = [Enclosed(lambda _, k=k: arb(fit.distance(row, k))) for k in classes]
     return distances, Posterior(
-        {fit.labels[k]: Algebraic(lambda bits, k=k: posterior(bits)[k]) for k in classes}
+        {fit.labels[k]: Enclosed(lambda bits, k=k: posterior(bits)[k]) for k in classes}
     )
 
 

@@ -12,9 +12,10 @@ from matplotlib.lines import Line2D
 
 from symbayes.core import limits
 from symbayes.core.errors import SymbayesError
+from symbayes.discriminant.containers import as_rows
 from symbayes.discriminant.estimators import LDA, PCA, QDA, Classifier, Projector
 from symbayes.discriminant.labels import Labels
-from symbayes.discriminant.rows import Rows, as_rows
+from symbayes.discriminant.rows import Rows
 from symbayes.export.figures import Plot, styled
 
 _MARKERS = "osD^vP*X<>"
@@ -65,7 +66,7 @@ def _refitted(figure: Figure, model: Classifier, rows: Rows, where: str) -> Iter
         fitted = None
         with suppress(SymbayesError):
             fitted = kind(model.priors, model.estimator).fit(rows, model.labels_)
-        if fitted and fitted.screen_.whitenings and not fitted.dropped_:
+        if fitted and fitted.screen_.costs.whitenings and not fitted.dropped_:
             panel.set_title(f"{kind.__name__}{where}: {fitted.confusion().summary()}")
             yield panel, fitted
         else:
@@ -77,8 +78,10 @@ def _shade(panel: Any, model: Classifier) -> None:
     """Decision regions, their edges, and each class's density at 1 and 2 standard deviations."""
     view = panel.get_xlim(), panel.get_ylim()
     across, up = np.meshgrid(*(np.linspace(low, high, _GRID) for low, high in view))
-    distances = model.screen_.distances(np.array([across.ravel(), up.ravel()])).reshape(-1, _GRID, _GRID)
-    costs = distances + model.screen_.penalties[:, :, None]
+    distances = model.screen_.costs.distances(np.array([across.ravel(), up.ravel()])).reshape(
+        -1, _GRID, _GRID
+    )
+    costs = distances + model.screen_.costs.penalties[:, :, None]
     for k, distance in enumerate(distances):
         lead = np.delete(costs, k, axis=0).min(axis=0) - costs[k]
         if lead.max() > 0:
@@ -113,7 +116,7 @@ def _curves(panel: Any, model: Classifier, x: np.ndarray) -> None:
     """Prior × density for each class, and a line wherever another takes the lead."""
     variances = np.array([[float(spread.covariance[0, 0])] for spread in model.fit_.spreads])
     peaks = np.array(model.priors_, float)[:, None] / np.sqrt(2 * np.pi * variances)
-    logarithms = np.log(peaks) - model.screen_.distances(x[None]) / 2
+    logarithms = np.log(peaks) - model.screen_.costs.distances(x[None]) / 2
     for k, own in enumerate(logarithms):
         panel.plot(x, np.exp(own), color=_colour(k))
     for change in np.flatnonzero(np.diff(logarithms.argmax(axis=0))):

@@ -1,15 +1,19 @@
 """The questions about classes, as a problem file writes them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
+from symbayes.core.errors import SymbayesError
 from symbayes.derive.classes import questions
-from symbayes.derive.classes.choice import features_of
+from symbayes.derive.state import State
+from symbayes.derive.variables import Variable
 from symbayes.distributions.finite import as_value
 from symbayes.notation.tree import Group, as_keyword
+from symbayes.notation.unicode import pretty
 from symbayes.working.derivation import Derivation
 
 if TYPE_CHECKING:
@@ -46,6 +50,34 @@ def _ask(reader: "QuestionReader", name: str, group: Group) -> Derivation:
         loss = [sp.Tuple(*(sp.Tuple(as_value(k), v) for k, v in reader._loss_table(c, group).items()))]
     posterior = reader._given(group)
     typed = posterior._typed_form  # without putting in observed values, which belong to another case
-    features = features_of(posterior.state, typed(c), list(map(typed, variables)))
+    features = _features(posterior.state, typed(c), list(map(typed, variables)))
     arguments = typed(c), *(label for _, label in classes), features, *map(typed, loss)
     return posterior._answer(lambda state: getattr(questions, name)(state, *arguments))
+
+
+def _features(state: State, c: Any, named: Sequence[Any]) -> tuple[Any, ...]:
+    """Those named, or else the variables under `c` that are observed or have nothing under them."""
+    variables, unobserved = list(state.variables.values()), replace(state, data={})
+    others = [v for v in variables if v.symbol != c]
+    if len(others) == len(variables):
+        raise SymbayesError(f"{pretty(c)} is no variable of the model, so it cannot be the class")
+    below = [v for v in others if any(above.symbol == c for above in unobserved.ancestry([v]))]
+    if not below:
+        raise SymbayesError(f"no variable depends on {pretty(c)}, so nothing tells its classes apart")
+    if named:
+        return _named(others, named)
+    used = set().union(*(v.inputs for v in variables))
+    return tuple(v.symbol for v in below if v.symbol in state.data or used.isdisjoint(v.unknown.symbols))
+
+
+def _named(variables: list[Variable], named: Sequence[Any]) -> tuple[Any, ...]:
+    """Whole variables, and for vectors of which only some entries are named, those entries."""
+    entries = [entry for item in named for entry in sp.Matrix([item])]
+    found = []
+    for variable in variables:
+        own = [symbol for symbol in variable.unknown.symbols if symbol in entries]
+        found += [variable.symbol] if len(own) == len(variable.unknown.symbols) else own
+        entries = [entry for entry in entries if entry not in own]
+    if entries:
+        raise SymbayesError(f"a feature is a variable other than the class, not {pretty(entries[0])}")
+    return tuple(found)

@@ -22,7 +22,6 @@ from symbayes.distributions.families import MultivariateNormal, Normal
 from symbayes.distributions.finite import Finite
 from symbayes.distributions.univariate import Univariate
 from symbayes.notation.display import Listing
-from symbayes.notation.unicode import pretty
 from symbayes.working.steps import Step, Table, words
 
 
@@ -212,34 +211,6 @@ def _some_entries(choice: Choice, vector: Feature, symbols: Sequence[Any]) -> Ch
         for own, whole in zip(rest.laws, choice.laws, strict=True)
     ]
     return replace(rest, features=[*rest.features, Feature(x, x, vector.is_discrete)], laws=laws)
-
-
-def features_of(state: State, c: Any, named: Sequence[Any]) -> tuple[Any, ...]:
-    """Those named, or else the variables under `c` that are observed or have nothing under them."""
-    variables, unobserved = list(state.variables.values()), replace(state, data={})
-    others = [v for v in variables if v.symbol != c]
-    if len(others) == len(variables):
-        raise SymbayesError(f"{pretty(c)} is no variable of the model, so it cannot be the class")
-    below = [v for v in others if any(above.symbol == c for above in unobserved.ancestry([v]))]
-    if not below:
-        raise SymbayesError(f"no variable depends on {pretty(c)}, so nothing tells its classes apart")
-    if named:
-        return _named(others, named)
-    used = set().union(*(v.inputs for v in variables))
-    return tuple(v.symbol for v in below if v.symbol in state.data or used.isdisjoint(v.unknown.symbols))
-
-
-def _named(variables: list[Variable], named: Sequence[Any]) -> tuple[Any, ...]:
-    """Whole variables, and for vectors of which only some entries are named, those entries."""
-    entries = [entry for item in named for entry in sp.Matrix([item])]
-    found = []
-    for variable in variables:
-        own = [symbol for symbol in variable.unknown.symbols if symbol in entries]
-        found += [variable.symbol] if len(own) == len(variable.unknown.symbols) else own
-        entries = [entry for entry in entries if entry not in own]
-    if entries:
-        raise SymbayesError(f"a feature is a variable other than the class, not {pretty(entries[0])}")
-    return tuple(found)
 
 
 def _laws(state: State, features: list[Variable]) -> Independent:
