@@ -322,6 +322,22 @@ def test_the_error_bounds_hold_on_awkward_data(seed):
             assert abs(gap) <= screen.error(costs[[0, k], i]).sum()
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_rows_ever_closer_to_a_boundary_get_the_exact_verdict(seed):
+    X, y = awkward(seed, 600)
+    model = [LDA, QDA][seed % 2]().fit(X, y)
+
+    def exactly(row):
+        return model.fit_.best(as_rows([row]).exact(0))
+
+    inner = X[0]
+    outer = next(row for row in X if exactly(row) != exactly(inner))
+    for _ in range(55):
+        middle = (inner + outer) / 2
+        assert model.decide([middle]) == [exactly(middle)]
+        inner, outer = (middle, outer) if exactly(middle) == exactly(inner) else (inner, middle)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_leave_one_out_is_a_refit_on_awkward_data(seed):
     (X, y), kind = awkward(seed, 24), [LDA, QDA][seed % 2]

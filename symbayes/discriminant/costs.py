@@ -12,7 +12,7 @@ from symbayes.discriminant.rows import Rows
 from symbayes.discriminant.whitening import Whitening, lifted
 
 LIBRARY = 1e-13  # allowed for the relative error of NumPy's exp and log, some hundreds of roundings
-_BAND = 12
+_BAND = 12  # rows of a triangular matrix that are multiplied together
 
 
 class Costs:
@@ -73,10 +73,9 @@ class Costs:
     @property
     def block(self) -> int:
         """How many rows to pass at a time."""
-        size, classes = self.size, len(self.counts)
-        return block_length(
-            2 * (size + classes) + (0 if self.method.is_pooled else min(size, _BAND) * classes)
-        )
+        classes = len(self.counts)
+        products = 0 if self.method.is_pooled else min(self.size, _BAND) * classes
+        return block_length(2 * (self.size + classes) + products)
 
     def __call__(self, floats: np.ndarray) -> np.ndarray:
         found = self.distances(floats)
@@ -113,7 +112,6 @@ class Costs:
         rate = 3 * slack + 4 * in_a_row
         logarithms = 4 * (LIBRARY + in_a_row) * (1 + np.abs(self._logarithms).sum(axis=1).max())
         if self.method.is_pooled:
-            return rate, rate + logarithms + 10 * in_a_row * np.square(self.whitenings[0].offsets).sum(
-                axis=1
-            ).max()
-        return rate, rate + logarithms + 2.1 * size * slack
+            cancelled = np.square(self.whitenings[0].offsets).sum(axis=1).max()  # in multiplying out
+            return rate, rate + logarithms + 10 * in_a_row * cancelled
+        return rate, rate + logarithms + 2.1 * size * slack  # the last term is for log |Σ|

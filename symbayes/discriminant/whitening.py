@@ -85,10 +85,10 @@ class Whitening:
         additions = _PIECE + self._block / _PIECE + counts.max() / self._block + len(classes)
         in_a_row, in_a_total = (size + 8) * ROUNDING, (additions + 2 * size + 16) * ROUNDING
         x_errors = in_a_row * np.max(x_sizes, axis=0) + 4 * ROUNDING * np.abs(self.origin) + TINY
-        z_errors = np.abs(self.matrix) @ x_errors + in_a_row * (np.abs(self.offsets) + np.abs(means)).max(
-            axis=0
-        )
+        offset_sizes = np.max(np.abs(self.offsets) + np.abs(means), axis=0)
+        z_errors = np.abs(self.matrix) @ x_errors + in_a_row * offset_sizes
         # The errors in z enter three times: in these rows, in the corrected map, and in a new row.
+        # Then come the errors of the totals, and what the correction leaves over.
         slack = (
             3 * length(z_errors)
             + 2 * in_a_total * length(np.max(z_sizes, axis=0)) ** 2
