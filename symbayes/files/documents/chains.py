@@ -11,7 +11,7 @@ _SPACING = ("column", "gap")
 _CONNECTIVES = ("and", "so", "where", "if", "for", "with", "since")
 _MARKED = re.compile(r"\\[a-z]+\s*\{(?P<mark>.*)\}\s*\{?\s*(?P<sign>=|\\[a-z]+)\s*\}?", re.DOTALL)
 _LAST_WORD = re.compile(
-    r"(?:[})!]|(?<![A-Za-z\\])\w+)(?P<space> +)(?:(?:\\[a-z]+|[A-Za-z])(?:_\S+)?|[\d.]+)\s*\Z"
+    r"(?:[})!]|(?<![A-Za-z\\])\w+)(?P<space> +)(?:(?:\\[a-z]+|[A-Za-z])(?:_\w|_\{\w+\})?|[\d.]+)\s*\Z"
 )
 _DOUBTING_MARK = re.compile(r"[?!:]|[Dd]ef|set|\\(?:Delta|triangle|cdot)|(?<![A-Za-z])[dDpP](?![A-Za-z])")
 
@@ -97,7 +97,7 @@ def _clauses(row: list[Piece]) -> list[_Clause]:
 def _is_remark(piece: Piece, before: Piece | None, after: Piece | None) -> bool:
     """Whether words are prose, and neither a name such as `\\text{Var}` nor a unit."""
     words = piece.text.partition("{")[2][:-1].strip()
-    if words.startswith(("(", "[", ",", ".")) or words in _CONNECTIVES:
+    if words.startswith(tuple("([,.)]")) or words in _CONNECTIVES:
         return True
     if after is not None and after.sign in ("(", "[", r"\left", "_", "^"):
         return False
@@ -138,6 +138,9 @@ def _carried_on(clauses: list[_Clause]) -> list[Piece] | None:
 
 def _steps(run: list[Piece]) -> list[Step]:
     cuts = [i for i, piece in enumerate(run) if piece.kind == "relation"]
+    draw = next((i for i in cuts if run[i].sign != "="), 0)
+    if draw and CLAIMS.get(run[draw].sign) == "~" and any(piece.kind == "bar" for piece in run[: cuts[0]]):
+        cuts = cuts[cuts.index(draw) :]  # the `y = 4` of `θ | y = 4 ~ Beta(5, 2)` is a condition
     steps = []
     for start, end in pairwise([-1, *cuts, len(run)]):
         pieces, sign = run[start + 1 : end], run[start].sign if start >= 0 else ""
@@ -169,7 +172,7 @@ def _at_commas(steps: list[Step]) -> Iterator[list[Step]]:
     """`a = 1, b = 2` as two chains, while `a = 1/2, 1/4 = 0.5, 0.25` stays one."""
     chain, length = steps[:1], len(items(steps[-1].text))
     has_one_comma = sum("," in step.text for step in steps) == 1
-    if len(steps) > 1 and len(head := items(steps[0].text)) not in (1, length):
+    if len(steps) > 1 and steps[1].relation != "~" and len(head := items(steps[0].text)) not in (1, length):
         chain = [replace(steps[0], text=head[-1], partial=True)]
     for step in steps[1:-1]:
         entries = items(step.text)

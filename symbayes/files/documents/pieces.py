@@ -40,7 +40,7 @@ _LAYOUT = re.compile(
 )
 _WIDE_SPACE = re.compile(r"(?<!\\)(?:(?:\\[; ]|~) *+){3,}|\\hspace\*?\{[^-{}]*\}")
 _BETWEEN_LIMITS = re.compile(
-    r"\\left\.((?:(?!\\(?:left|right)\.|\\\\)[^=])*?)\\right\s*(?:\||\\r?vert)(?=\s*[_^])"
+    r"\\left\.((?:(?!\\(?:left\.|right\.|int|\\))[^=])*?)\\right\s*(?:\||\\r?vert)(?=\s*[_^])"
 )
 _SYSTEM = re.compile(
     r"(\s*+(?:\\left\s*+\\\{\s*+)?(?:\\begin\{(?:array\}\s*+\{[lcr ]*|[dr]?cases)\})?)"
@@ -58,6 +58,7 @@ _PIECE = re.compile(
         |because|forall)(?![A-Za-z]))
     |(?P<gap>\\q?quad(?![A-Za-z]))
     |(?P<column>&)
+    |(?P<bar>\||\\(?:mid|vert)(?![A-Za-z]))
     |(?P<words>\\(?:text(?:rm|it|bf|normal)?|mbox)\s*(?=\{{))
     |(?P<other>\\[A-Za-z]+|\\.|\S)""",
     re.VERBOSE | re.DOTALL,

@@ -12,7 +12,15 @@ from symbayes.algebra.points import plain_symbols
 from symbayes.check.proofread.claims import RESTATED, Claim, Side, is_greek
 from symbayes.check.proofread.links import DEFINITION
 from symbayes.check.proofread.steps.reader import symbol
-from symbayes.check.proofread.steps.trees import bare, calls_in, is_label, lone_number, numbers_in
+from symbayes.check.proofread.steps.trees import (
+    bare,
+    calls_in,
+    decimals_in,
+    is_finely_printed,
+    is_label,
+    lone_number,
+    numbers_in,
+)
 from symbayes.notation.tree import Name, as_call
 
 Test = Callable[[Claim, Side, Side], object]
@@ -93,9 +101,10 @@ def _changes_its_symbols(_: Claim, left: Side, right: Side) -> bool:
     return left.written != right.written and unknowns(left.value) != unknowns(right.value)
 
 
-def _approximates(claim: Claim, *_: Side) -> bool:
-    """Once small terms are dropped, `=` often drops more."""
-    return any(step.relation == "≈" for step in claim.chain.steps[: claim.index + 2])
+def _approximates(claim: Claim, left: Side, right: Side) -> bool:
+    """Once small terms are dropped, `=` often drops more. But `≈` may only turn the numbers into decimals."""
+    is_in_decimals = is_finely_printed(right.node) and not decimals_in(left.node)
+    return not is_in_decimals and any(step.relation == "≈" for step in claim.chain.steps[: claim.index + 2])
 
 
 def _cuts_a_series_short(_: Claim, left: Side, right: Side) -> bool:

@@ -15,7 +15,13 @@ from symbayes.check.proofread.claims import Attempt, Claim, Side
 from symbayes.check.proofread.links import Judgement, right, unchecked
 from symbayes.check.proofread.rules import slack
 from symbayes.check.proofread.steps.spelling import unit_of
-from symbayes.check.proofread.steps.trees import decimals_in, lone_number, numbers_in, places
+from symbayes.check.proofread.steps.trees import (
+    decimals_in,
+    is_finely_printed,
+    lone_number,
+    numbers_in,
+    places,
+)
 
 _INEXACT = re.compile(r"frac|[/÷^]|sqrt|exp|log|ln")
 _QUOTIENT = re.compile(r"frac|over|[/÷]")
@@ -84,8 +90,11 @@ def roughly(claim: Claim, left: Side, other: Side) -> Judgement | None:
         left.value.is_Rational is not True or _ESTIMATED.search(left.text)
     )
     is_from_a_table = "Phi" in texts and decimals_in(other.node)
-    is_fine = written and significant_digits(written) > 4
-    if (is_estimate or is_from_a_table) and not is_fine and _is_within(left, other, _NEAR):
+    if (
+        (is_estimate or is_from_a_table)
+        and not is_finely_printed(other.node)
+        and _is_within(left, other, _NEAR)
+    ):
         return unchecked("it is near, though not to its last digit")
     return None
 
@@ -103,11 +112,12 @@ def _may_be_rounded(text: str, left: Side, other: Side) -> bool:
 
 def _whole_results(left: Side, other: Side) -> set[str]:
     """The new whole numbers of a side that is no fraction, where the side before was not whole."""
-    is_alone = lone_number(other.node) is not None or other.value.is_Matrix
     if left.written or _QUOTIENT.search(other.text) or all(entry.is_Integer for entry in left.entries):
         return set()
-    new = set(numbers_in(other.node)) - set(numbers_in(left.node))
-    return {str(number) for number in new if not places(number) and number > (0 if is_alone else 10)}
+    written = lone_number(other.node)
+    new = {abs(written)} if written is not None else set(numbers_in(other.node)) - set(numbers_in(left.node))
+    least = 0 if written is not None or other.value.is_Matrix else 10
+    return {str(number) for number in new if not places(number) and number > least}
 
 
 def _rounds_on_the_way(claim: Claim, left: Side) -> bool:

@@ -39,6 +39,7 @@ SPLIT_DIGITS = re.compile(r"\d(?:[, ]|\{,\})\d")
 _OPERATORS = re.compile(r"(?:E|P|Var|var|Cov|cov|tr|Tr|trace|sd|SD|lim|max|min|sup|log|ln|exp|mod)(?:_\D.*)?")
 _FUNCTION_LETTERS = {*"fghpquvwzlFGHILNQRSTUVJKMD", "ell", "pi", "phi", "psi", "Psi", "delta", "sigma", "eta"}
 _LOG_BASE = re.compile(r"(?<=log)\s*_\s*(?:\{\s*(\w+)\s*\}|(10|\w))")
+_DIFFERENTIAL_ABOVE = re.compile(r"frac\s*\{[\w ]*d *\\?\w+\s*\}")
 _SMALL_ROOT = 64
 _DEEPEST = 3  # definitions within definitions
 
@@ -65,7 +66,7 @@ def _function(name: str) -> Any:
 
 @lru_cache(maxsize=4096)
 def _parsed(text: str, comma: str) -> Node:
-    return parse(text, comma, differentials_last if "int" in text else list)
+    return parse(text, comma, differentials_last if _DIFFERENTIAL_ABOVE.search(text) else list)
 
 
 @lru_cache(maxsize=4096)

@@ -109,6 +109,11 @@ def places(value: Decimal) -> int:
     return -int(value.as_tuple().exponent)
 
 
+def is_finely_printed(node: Node) -> bool:
+    """Whether it has a decimal of more digits than a table or a rough estimate gives."""
+    return any(places(number) > 0 and len(number.as_tuple().digits) > 4 for number in numbers_in(node))
+
+
 def lone_number(node: Node) -> Decimal | None:
     """The number that `node` spells, perhaps as a percentage or in scientific notation."""
     match bare(node):
