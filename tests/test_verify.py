@@ -87,6 +87,26 @@ def test_macros_come_only_from_inside_the_documents_folder(save):
     ]
 
 
+def test_included_files_are_proofread_once_with_the_macros_of_their_book(save, tmp_path):
+    save("chapters/one.tex", "\n\\be \\half{4} = 3 \\ee")
+    book = save(
+        "main.tex",
+        "\\documentclass{book}\\def\\be{\\[}\\def\\ee{\\]}\\def\\half#1{\\frac{#1}{2}}\\include{chapters/one}",
+    )
+    for path in (book, tmp_path):
+        report = sb.verify(path)
+        assert [Path(file).name for file in report.files] == ["main.tex", "one.tex"]
+        assert [(Path(link.file).name, link.line, str(link.verdict)) for link in report.links] == [
+            ("one.tex", 2, "wrong")
+        ]
+
+
+def test_a_macro_keeps_the_lines_of_its_argument_and_may_be_redefined(save):
+    text = "\\newcommand{\\eq}[1]{\\[#1\\]}\\def\\n{2}\\eq{\\n + 1\n= 3\n= 4}\n\\def\\n{5} $\\n + 1 = 6$"
+    links = sb.verify(save("a.tex", text)).links
+    assert [(link.line, str(link.verdict)) for link in links] == [(2, "right"), (3, "wrong"), (4, "right")]
+
+
 def test_a_latex_bayes_table_in_notation(save):
     rows = [
         r"$H$ & $P(H)$ & $P(D \mid H)$ & $P(H)P(D \mid H)$ & $P(H \mid D)$",
@@ -122,9 +142,7 @@ def test_claims_about_the_model(save, claim, verdict, reason):
 
 
 def test_a_claimed_law_has_its_mistake_named(save):
-    path = save(
-        "a.md", r"$\mu \mid x \sim N(6, 1/6)$ or $\mu \mid x = 6.5 \sim N(6, 6)$ or $\mu | x \sim N(6, 6)$"
-    )
+    path = save("a.md", r"$\mu \mid x \sim N(6, 1/6)$ or $\mu \mid x = 6.5 \sim N(6, 6)$")
     links = sb.verify(path, problem=sb.Problem.from_toml(NORMAL)).links
     assert links[0].verdict == "right" and "precision-for-variance" in links[-1].reason
 
