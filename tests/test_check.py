@@ -11,6 +11,8 @@ import sympy as sp
 from click.testing import CliRunner
 
 import symbayes as sb
+from symbayes.check.reading import lists, numerals, phrases, wrappers
+from symbayes.check.reading.rules import Rule
 from symbayes.cli import main
 from symbayes.notation.plain import plain
 
@@ -38,6 +40,21 @@ def test_pairs(expected, answer, verdict):
     found = sb.check(expected, answer)
     assert found.verdict == verdict
     assert found.feedback.startswith(verdict.capitalize())
+
+
+RULES = [
+    rule
+    for module in (wrappers, phrases, lists, numerals)
+    for table in vars(module).values()
+    if isinstance(table, list | dict)
+    for rule in table
+    if isinstance(rule, Rule)
+]
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.example)
+def test_each_rule_applies_to_its_example(rule):
+    assert rule.applied(rule.example) != rule.example
 
 
 def test_check_is_still_a_function_once_its_package_is_imported():

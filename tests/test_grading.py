@@ -166,6 +166,12 @@ def notebook(*cells):
             "\\begin{enumerate}\n\\item The posterior is $\\mathrm{Beta}(7,3)$.\n\\item $0.7$\n"
             "\\item From $1/2$ we get $\\boxed{3/13}$\n\\end{enumerate}\n",
         ),
+        (
+            "s.tex",
+            "\\documentclass{article}\n\\newcommand{\\Be}[2]{\\mathrm{Beta}(#1, #2)}\n"
+            "\\def\\final#1{\\boxed{#1}}\n\\begin{document}\n"
+            "\\section*{(a)} $\\Be{7}{3}$\n\n(b) So $\\final{70\\%}$.\n\n(c) $3/13$\n\\end{document}\n",
+        ),
         ("s.md", "1. Beta(7, 3)\n2. So the mean is 7/10 (70%).\n3. 3/13\n"),
         ("s.txt", "a = Beta(7, 3)\nb = .7\nc = 3/13\n"),
         ("s/quiz.md", "a. Beta(7, 3)\nb. 0.7\nc. 3/13\n"),
@@ -293,13 +299,27 @@ def test_the_gradescope_recipe(tmp_path):
     saved(tmp_path, "source/quiz.toml", QUIZ.read_text(encoding="utf-8"))
     saved(tmp_path, "submission/answers.toml", "a = 'Beta(7, 3)'\nc = '3/13'")
     (tmp_path / "results").mkdir()
-    script = recipes("sh")[1].replace("/autograder", tmp_path.as_posix())
-    subprocess.run(["bash", "-c", script.replace("python3", shlex.quote(sys.executable))], check=True)
-    assert json.loads((tmp_path / "results/results.json").read_text(encoding="utf-8"))["score"] == 3
+    script = recipes("sh")[1].replace("/autograder/venv/bin/python", shlex.quote(sys.executable))
+    subprocess.run(["bash", "-c", script.replace("/autograder", tmp_path.as_posix())], check=True)
+    results = json.loads((tmp_path / "results/results.json").read_text(encoding="utf-8"))
+    assert results["score"] == 3
+    assert results.keys() <= {"score", "output", "output_format", "visibility", "extra_data", "tests"}
+    for test in results["tests"]:
+        assert test.keys() <= {
+            "name",
+            "score",
+            "max_score",
+            "status",
+            "output",
+            "output_format",
+            "extra_data",
+        }
+        assert (test["status"], test["output_format"]) == ("passed" if test["score"] else "failed", "text")
 
 
-def test_the_nbgrader_recipe(capfd):
-    answer, tests = recipes("python")
+@pytest.mark.parametrize("cell", [1, 2], ids=["nbgrader", "Otter"])
+def test_the_notebook_recipes(capfd, cell):
+    answer, tests = recipes("python")[0], recipes("python")[cell]
     exec(answer + tests, {})
     with pytest.raises(AssertionError, match="mode-for-mean"):
         exec(answer.replace("7/10", "3/4") + tests, {})

@@ -17,6 +17,7 @@ TABLES = (".csv", ".tsv", ".xlsx", ".xlsm")
 DOCUMENTS = (".md", ".markdown", ".rmd", ".qmd", ".tex", ".ipynb")
 _FILES = (*DOCUMENTS, ".toml", ".txt")
 _ABOUT = ("student", "name", "id", "email", "date")  # keys that are no questions
+_DEFINES = re.compile(r"\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b")
 _JUNK = re.compile(
     r"[.~].*|__MACOSX|Thumbs\.db|desktop\.ini|.*~"
 )  # hidden, or left by an editor or an archiver
@@ -114,6 +115,11 @@ def _answers_in(file: Path, names: list[str]) -> tuple[Answers, str]:
     if suffix == ".ipynb":
         prose, code = _notebook(text)
         return labelled.assigned(code, names, literals_only=True) | labelled.answers_in(prose, names), ""
+    if suffix == ".tex" and _DEFINES.search(text):
+        from symbayes.files.documents.macros import Macros
+        from symbayes.files.documents.passages import Passage
+
+        text = Macros(file).expanded(Passage(file, None, text))
     found = labelled.answers_in(text, names, is_latex=suffix == ".tex")
     return found or (labelled.assigned(text, names) if suffix == ".txt" else {}), ""
 

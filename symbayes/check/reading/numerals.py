@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 from unicodedata import normalize
 
+from symbayes.check.reading.rules import Rule, respelt
 from symbayes.core.errors import LimitError
 from symbayes.core.numbers import from_decimal
 from symbayes.notation.readings import Reading
@@ -14,51 +15,55 @@ from symbayes.notation.tree import Node, Number, Operation, Run, bare, children
 _RAISED_FRACTION = re.compile(r"(?<![^\s=≈(])[⁰¹²³⁴-⁹]++[/⁄][₀-₉]++")
 
 
-def _alone(pattern: str) -> re.Pattern[str]:
-    """As a whole member of a chain. The first group is the space in front."""
-    return re.compile(rf"(?:^|(?<=[=≈⇒]))(\s*+){pattern}(?=\s*+(?:$|[=≈⇒]|\\approx))")
+def _alone(pattern: str) -> str:
+    """As a whole member of a chain."""
+    return rf"(?:^|(?<=[=≈⇒]))\s*+{pattern}(?=\s*+(?:$|[=≈⇒]|\\approx))"
 
 
-def _without(marks: str, text: str) -> str:
-    return re.sub(marks, "", text).rjust(len(text))
-
-
-_CERTAIN = [
-    (_alone(r"(\d++) (\d++/\d++)"), r"\1\2+\3"),
-    (_alone(r"-(\d++) (\d++/\d++)"), r"\1-\2-\3"),
-    (_alone(r"(\d++) (\d++/\d++) ?\\?%"), r"\1(\2+\3)%"),
-    (_alone(r"0·(\d++)"), r"\g<1>0.\2"),
-    (_alone(r"(\d+\.\d++)\\(?:text|mathrm)\{([eE])([-+]?)\}\{?([-+]?\d++)\}?"), r"\1\2\3\4\5"),
-    (
-        _alone(r"(\d+\.\d{3}(?:(?:\\,| )\d{3})*(?:\\,| )\d{1,3})"),
-        lambda digits: _without(r"[\\, ]", digits[0]),
+_GROUPED = re.compile(
+    _alone(r"(?:\d+\.\d{3}(?:(?:\\,| )\d{3})*(?:\\,| )\d{1,3}|([1-9]\d{0,2}(?:\.\d{3}){2,}))")
+)
+CERTAIN = [
+    Rule("1 1/2", _alone(r"(\d++) (\d++/\d++)"), r"\1+\2"),
+    Rule("-1 1/2", _alone(r"-(\d++) (\d++/\d++)"), r"-\1-\2"),
+    Rule("58 1/3 %", _alone(r"(\d++) (\d++/\d++) ?\\?%"), r"\1%+\2/100"),
+    Rule("0·58", _alone(r"0·(\d++)"), r"0.\1"),
+    Rule(
+        r"5.8\mathrm{e}{-1}",
+        _alone(r"(\d+\.\d++)\\(?:text|mathrm)\{([eE][-+]?)\}\{?([-+]?\d++)\}?"),
+        r"\1\2\3",
     ),
-    (_alone(r"([1-9]\d{0,2}(?:\.\d{3}){2,})"), lambda digits: _without(r"\.", digits[0])),
-    (re.compile(r"(?<=\d)\.(?=[-+*/)])"), " "),
-    (re.compile(r"(?<=\d)['’](?=\d{3}(?!\d))"), " "),
+    Rule("7./12", r"(?<=\d)\.(?=[-+*/)])"),
+    Rule("1'500", r"(?<=\d)['’](?=\d{3}(?!\d))"),
 ]
-# Each also has a topic, and two ways to read it, of which the first is the new spelling.
-_DOUBTFUL = [
-    (_alone(r"(-?\d++[.,]\d*+)\((\d++)\)"), r"\1\2\\overline{\3}", "the bracket", ("repeated", "a factor")),
-    (
-        _alone(r"(\d\.\d++)( ++)([eE][-−])( ?)(\d++)"),
-        r"\1\3\2\4\6\5",
+# Each with its topic, and two ways to read it, of which the first is the rule's.
+DOUBTFUL = {
+    Rule("0.58(3)", _alone(r"(-?\d++[.,]\d*+)\((\d++)\)"), r"\1\\bar{\2}"): (
+        "the bracket",
+        "repeated",
+        "a factor",
+    ),
+    Rule("5.8 e-1", _alone(r"(\d\.\d++) ++[eE][-−] ?(\d++)"), r"\1e-\2"): (
         "the e",
-        ("a power of ten", "Euler's number"),
+        "a power of ten",
+        "Euler's number",
     ),
-    (_alone(r"(\d\.\d++ ?[x×*] ?10)([-−]\d++)"), r"\1\2^\3", "the end", ("an exponent", "subtracted")),
-]
+    Rule("5.8x10-1", _alone(r"(\d\.\d++) ?[x×*] ?10[-−](\d++)"), r"\1e-\2"): (
+        "the end",
+        "a power",
+        "subtracted",
+    ),
+}
 
 
 def respelt_numerals(text: str, reading: Reading) -> str:
-    """`1 1/2`, `0·58`, `⁷⁄₁₂` and `0.58(3)`, as the parser knows them."""
-    text = _RAISED_FRACTION.sub(lambda match: normalize("NFKC", match[0]), text)
-    for pattern, spelling in _CERTAIN:
-        text = pattern.sub(spelling, text)
-    for pattern, spelling, topic, ways in _DOUBTFUL:
-        if pattern.search(text) and reading.choose(topic, ways) == ways[0]:
-            text = pattern.sub(spelling, text)
-    return text
+    """`⁷⁄₁₂`, `0.000 072`, `13.983.816` and the examples above, as the parser knows them."""
+    text = _RAISED_FRACTION.sub(lambda fraction: normalize("NFKC", fraction[0]), text)
+    text = _GROUPED.sub(lambda n: re.sub(r"\." if n[1] else r"[\\, ]", "", n[0]).rjust(len(n[0])), text)
+    for rule, (topic, *ways) in DOUBTFUL.items():
+        if rule.pattern.search(text) and reading.choose(topic, ways) == ways[0]:
+            text = rule.applied(text)
+    return respelt(text, CERTAIN)
 
 
 def as_written(value: Any, decimals: Mapping[Any, Decimal]) -> Decimal | None:

@@ -1,125 +1,122 @@
 """Words that stand for signs, such as `is`, `about` and `which is`. Any other word is left for the reader."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
+from symbayes.check.reading import lists
 from symbayes.check.reading.claims import Want
 from symbayes.check.reading.laws import is_law_name
+from symbayes.check.reading.lists import MAPS_TO
+from symbayes.check.reading.rules import END, START, TEXT, Rule, blanked, only, respelt, words
 from symbayes.check.reading.vocabulary import Vocabulary
-from symbayes.check.reading.wrappers import END, START, TEXT, blank, places_of, rules, unboxed
+from symbayes.check.reading.wrappers import unboxed
 from symbayes.core.errors import NotationError
 from symbayes.notation.parser import parse
-from symbayes.notation.reader import name_key
 
-
-def _words(pattern: str) -> str:
-    """Words, bare or in `\\text{…}`, with or without a capital."""
-    is_apart, is_no_acronym = r"(?<![\w\\{/^])", r"(?=[^A-Z]|.[^A-Z])"
-    return (
-        rf"(?:{TEXT}\{{ ?(?i:{pattern}) ?\}}|{is_apart}{is_no_acronym}(?i:{pattern})(?![\w}}+/^]|[-*][^\d*]))"
-    )
-
-
-_SO = _words("so|thus|hence|therefore|then|giving|which gives|this gives") + ",?"
-_ARROW = r"(?:[⇒⟹∴⇔⟺]|==?>|\\(?:Rightarrow|Longrightarrow|implies|therefore|iff|Leftrightarrow)(?![a-z]))"
-_MAPS_TO = r"(?:[→⟶↦]|-+>|\\(?:to|rightarrow|longrightarrow|mapsto)(?![a-z]))"
-_THAT_IS = _words(r"i\.e\.|that is|which is|which equals|or equivalently|equivalently") + ",?"
-_OPENING = _words(
-    r"(?:the |my )?(?:final )?(?:answer|ans\.?|solution|result)(?: is)?|答え?|(?:we|I) (?:get|got|have|find|obtain)"
-    r"(?: that)?|it'?s|(?:it|this|there) is"
+_IS = "(?:is|are|was|will be|would be)"
+_SO = words("so|thus|hence|therefore|then|giving|which gives|this gives") + ",?"
+_IMPLIES = r"[⇒⟹∴⇔⟺]|==?>|\\(?:Rightarrow|Longrightarrow|implies|therefore|iff|Leftrightarrow)(?![a-z])"
+_THAT_IS = words(r"i\.e\.|that is|which is|which equals|or equivalently|equivalently") + ",?"
+_OPENING = words(
+    r"(?:the |my )?(?:final )?(?:answer|ans\.?|solution|result)(?: is)?|答え?"
+    r"|(?:we|I) (?:get|got|have|find|obtain)(?: that)?|it'?s|(?:it|this|there) is"
 )
-_PRECISION = (
+_PRECISION = words(
     r"(?:(?:rounded|correct) )?(?:to )?(?:\d+|two|three|four|five) ?"
     r"(?:s\.? ?f|d\.? ?p|sig\.? ?figs?|significant (?:figures|digits)|decimal places|decimals)\.?"
     r"|rounded|approx(?:\.|imately)?|respectively|exactly"
 )
-_IS = r"(?:is|are|was|will be|would be)"
 
-_PHRASES = rules(
-    (START + r"(?:[-•] (?=[^\W\d][^\n]{0,80}:)|(?:[a-h]|\d{1,2})\) )", ""),
-    (rf"{START}(?:(?:{_SO}|{_ARROW}|{_MAPS_TO}|{_OPENING} ?[:=]?)\s*+)++", ""),
-    (rf"(?:,? ?(?:\({_words(_PRECISION)}\)|{_words(_PRECISION)})|です|である){END}", ""),
-    (rf"(?:[,.;]\s*+)?(?:{_words('and')}\s++)?(?:{_SO}|{_ARROW}|{_THAT_IS})|,(?=\s*+{_words('or')})", "⇒"),
-    (_words(rf"(?:{_IS} )?(?:about|approximately|approx\.?|roughly|around|ca\.)") + "|約|およそ", "≈"),
-    (_words(rf"(?:{_IS} )?(?:proportional|prop\.) to"), "∝"),
-    (_words(r"is distributed(?: as)?|follows"), "~"),
-    (_words(rf"(?:{_IS} )?(?:equal to|given by|exactly)|equals|{_IS}"), "="),
-    (r"=\s++≈", "≈"),
-    (_words("per ?cent"), "%"),
-    (rf"(?<=%) {_words('chance|probability')}{END}", ""),
-    (r"(?:^|(?<=[=~⇒]))\s*+an? (?=[\d.]++ ?\\?%\s*+$)", ""),
-    (r"(?<=\d) " + _words("out of|in|over|divided by") + r"(?= \d)", "/"),
-    (_words("times"), "*"),
-    (_words("standard deviation|std dev"), "sd"),
-    (r"(?<![\w\\])int(?=_\S{1,20}\^)", "  ∫"),
-    (r"(?<![\w\\])sum(?=_[{(]\w ?=)", "  ∑"),
-    (r"(?<![\w\\])prod(?=_[{(]\w ?=)", "   ∏"),
-    (r"Σ(?=_\{?\(?\w{1,9} ?=|[ᵢⱼₖₙₓ]₌)", "∑"),
-)
-_OVER_THE_SAMPLE = rules(
-    (r"(?:Σ|\\Sigma|(?<![\w\\])sum(?![a-z]))(?=(?:_\{?[ij]\}?|[ᵢⱼ])?[ (]*+[^\W\d](?:_\{?[ij]|[ᵢⱼ]))", "∑"),
-)
-_SEPARATORS = rules(
-    (r"(?:,\s{0,20}+)?(?:" + _words("for all|for|if|where|when|and") + r"|\\forall|∀)", ","),
-    (r"(?<=\n)\s*+[-•](?= [^\W\d][^\n]{0,80}:)", ""),
-    (r"(?<=[\w)}%]) *+\n(?=\s*+(?!\\(?:approx|propto|sim|times|cdot))(?:[^\W\d]|\\)[^\n]{0,200}[=:≈])", ","),
-)
-_IN_A_LIST = rules(
-    (START + r"(?:(?:\\left)?\\langle|[⟨<])(?=[^<]*+$)", "("),
-    (rf"(?:\\rangle|⟩|(?<=[\d%])>){END}", ")"),
-    (r"(?<![\w\\])c(?=\([^()]*,)", ""),
-    (_words("between|from") + r"(?= [-−.\d\\])", ""),
-    (r"(?<=[\d%}]) " + _words("to") + r"(?= [-−.\d\\])", "、"),  # a comma that is never a decimal point
-    (r"(?<=[\d}]) *+\n(?=\s*+\\[dt]?frac)", ","),
-    (_words("(?:an? |the )?standard normal"), "N(0, 1)"),
-    (r"(?:\\?Gamma|Γ)(?:\^\{-1\}|⁻¹)(?=(?:\\left)?\([^()]*,)", "IG"),
-    (r"(?<=[)\]])['′]" + END, "ᵀ"),
-    (_MAPS_TO + r"(?= *+[.\d]| *+\\[dt]?frac)", ":"),
-)
-_LINK = rules((_MAPS_TO, "⇒"))[0]
-_ONLY_NUMBERS = re.compile(r"[-−–\d./%eE\s\[\]();]*")
-_DASHED = re.compile(r"^(\s*+[\d.]++%?( ?))[-–](\2[\d.]++%?\s*+)$")  # an interval
-_GAP = re.compile(r"(?<=[\d%\]])\s(?=\s*+(?:[-−]?\.?\d|\[))")
-_LABEL_FIRST = re.compile(r"(?:^|(?<=[,;\n])) *+(\w++) (?=[.\d])")
-_WEIGHT_FIRST = re.compile(r"(?:^|(?<=[,;]))( *+[\d./]++ ?%?) for ([^\W\d]\w*+)(?= *+(?:[,;.]|and |$))")
+PHRASES = [
+    # Openings and endings
+    Rule("b) 1", START + r"(?:[-•] (?=[^\W\d][^\n]{0,80}:)|(?:[a-h]|\d{1,2})\) )"),
+    Rule("So the answer is 1", rf"{START}(?:(?:{_SO}|{_IMPLIES}|{MAPS_TO}|{_OPENING} ?[:=]?)\s*+)++"),
+    Rule("0.58 (2 d.p.)", rf"(?:,? ?(?:\({_PRECISION}\)|{_PRECISION})|です|である){END}"),
+    Rule("58% chance", rf"(?<=%) {words('chance|probability')}{END}"),
+    Rule("a 58%", r"(?:^|(?<=[=~⇒]))\s*+an? (?=[\d.]++ ?\\?%\s*+$)"),
+    # Between two statements of the answer
+    Rule(
+        "1/2, that is 0.5",
+        rf"(?:[,.;]\s*+)?(?:{words('and')}\s++)?(?:{_SO}|{_IMPLIES}|{_THAT_IS}|{MAPS_TO})",
+        "⇒",
+    ),
+    Rule("1/2, or 0.5", rf",(?=\s*+{words('or')})", "⇒"),
+    # Relations
+    Rule(
+        "is about",
+        words(rf"(?:{_IS} )?(?:about|approximately|approx\.?|roughly|around|ca\.)") + "|約|およそ",
+        "≈",
+    ),
+    Rule("proportional to", words(rf"(?:{_IS} )?(?:proportional|prop\.) to"), "∝"),
+    Rule("follows", words("is distributed(?: as)?|follows"), "~"),
+    Rule("is equal to", words(rf"(?:{_IS} )?(?:equal to|given by|exactly)|equals|{_IS}"), "="),
+    Rule("= ≈", r"=\s++≈", "≈"),
+    # Arithmetic
+    Rule("58 per cent", words("per ?cent"), "%"),
+    Rule("7 out of 12", rf"(?<=\d) {words('out of|in|over|divided by')}(?= \d)", "/"),
+    Rule("2 times 3", words("times"), "*"),
+    Rule("int_0^1", r"(?<![\w\\])int(?=_\S{1,20}\^)", "∫"),
+    Rule("Σ_k=1", r"Σ(?=_[{(]?\w{1,9} ?=|[ᵢⱼₖₙₓ]₌)", "∑"),
+    Rule("sum_{k=1}", r"(?<![\w\\])sum(?=_[{(]\w ?=)", "∑"),
+    Rule("prod_{k=1}", r"(?<![\w\\])prod(?=_[{(]\w ?=)", "∏"),
+]
+OVER_THE_SAMPLE = [
+    Rule(
+        "Σxᵢ",
+        r"(?:Σ|\\Sigma|(?<![\w\\])sum(?![a-z]))(?=(?:_\{?[ij]\}?|[ᵢⱼ])?[ (]*+[^\W\d](?:_\{?[ij]|[ᵢⱼ]))",
+        "∑",
+    ),
+]
+OF_LAWS = [
+    Rule("a standard normal", words("(?:an? |the )?standard normal"), "N(0, 1)"),
+    Rule("Γ⁻¹(3, 2)", r"(?:\\?Gamma|Γ)(?:\^\{-1\}|⁻¹)(?=(?:\\left)?\([^()]*,)", "IG"),
+    Rule("Beta(1, 2) distribution", words("distribution") + END),
+    Rule("standard deviation 2", words("standard deviation|std dev"), "sd"),
+]
+KEYWORDS = [
+    Rule(
+        "N(0, variance of 2)",
+        r"(?<=[(,])(\s*+(?:mean|variance|var|sd|precision|shape|rate|scale|df|location))"
+        r"(?: of)? (?= *+(?:[\w\\.]|-\d))",
+        r"\1=",
+    ),
+]
+
+_PART = re.compile(START + r"\(([a-h])\) ")
 _LAW_IN_WORDS = re.compile(
-    rf"(?:^|(?<=[=~⇒:]))\s*+(?P<article>an? ++)?(?P<name>{TEXT}\{{\w++\}}|[^\W\d][\w-]*+)"
-    rf"(?P<rest>(?: ++distribut(?:ion|ed))?,?\s++(?:with(?: parameters?)?|(?P<on>on|over)|(?=mean)))?"
-)
-_KEYWORD = re.compile(
-    r"(?<=[(,])(\s*+(?:mean|variance|var|sd|precision|shape|rate|scale|df|location))( of)? (?! *=)"
+    rf"(?:^|(?<=[=~⇒:]))\s*+(?:an? ++)?(?P<name>{TEXT}\{{\w++\}}|[^\W\d][\w-]*+)"
+    r"(?P<rest>(?: ++distribut(?:ion|ed))?,?\s++(?:with(?: parameters?)?|(?P<on>on|over)\b|(?=mean)))?"
 )
 _EVENT = re.compile(r"(?<![A-Za-z])(?:P|Pr|p|E|Var)\}?(?:\\left)?[(\[]([^()\[\]]{1,200}?)(?:\\right)?[)\]]")
 _ORDINARY = re.compile(r"(?:[\w |=,]|\\(?:mid|theta|mu|lambda) ?)*+")
 
 
 def in_signs(text: str, vocabulary: Vocabulary) -> str:
-    """`text` with its columns unchanged. A `⇒` is left between two statements of the answer.
+    """`text` with signs for its words. A `⇒` is left between two statements of the answer.
 
     >>> in_signs("So the mean is about 58 percent", Vocabulary()).split()
     ['the', 'mean', '≈', '58', '%']
     """
     text = _EVENT.sub(_as_a_name, text)
-    kept = places_of((*vocabulary.labels, *(name for name in vocabulary.symbols if len(name) > 1)), text)
-    kept += [range(*event.span(1)) for event in _EVENT.finditer(text)]
-    if (part := re.match(r"\s*+\(([a-h])\) ", text)) and not (
-        part[1] in vocabulary.symbols or vocabulary.is_open
-    ):
-        text = blank(part[0]) + text[part.end() :]
-    is_listed = vocabulary.want in (Want.LIST, Want.LAW)
-    if is_listed:
-        text = _LABEL_FIRST.sub(
-            lambda m: f"{m[0][:-1]}:" if name_key(m[1]) in vocabulary.labels else m[0], text
-        )
-        text = _WEIGHT_FIRST.sub(lambda match: f"{match[2]}:{match[1]}".ljust(len(match[0])), text)
-    chosen = [*_IN_A_LIST * is_listed, *_PHRASES, _LINK, *_OVER_THE_SAMPLE * bool(vocabulary.sample)]
-    for rule in chosen + _SEPARATORS * ("cases" not in text and "iecewise" not in text):
-        text = rule(text, kept)
-    text = unboxed(text)
-    if (is_listed or ";" in text) and _ONLY_NUMBERS.fullmatch(text):
-        text = _DASHED.sub(r"\1、\3", text) if is_listed else text
-        return _GAP.sub(lambda gap: ";" if gap[0] == "\n" else "、", text)
-    return _with_laws_called(text) if vocabulary.want in (Want.LAW, Want.ANY) else text
+    kept, want = list(_names_in(text, vocabulary)), vocabulary.want
+    if (part := _PART.match(text)) and part[1] not in vocabulary.symbols and not vocabulary.is_open:
+        text = blanked(text, *part.span())
+    if want in (Want.LIST, Want.LAW):
+        text = lists.with_signs(text, vocabulary.labels, kept)
+    text = respelt(text, PHRASES + OVER_THE_SAMPLE * bool(vocabulary.sample), kept)
+    text = unboxed(lists.with_commas(text, kept, is_wanted=want in (Want.LIST, Want.LAW)))
+    if want in (Want.LAW, Want.ANY):
+        return respelt(_with_laws_called(respelt(text, OF_LAWS, kept), vocabulary), KEYWORDS, kept)
+    return text
+
+
+def _names_in(text: str, vocabulary: Vocabulary) -> Iterator[range]:
+    """Where the key's labels and symbols stand, and events. Words there are no signs."""
+    yield from (range(*event.span(1)) for event in _EVENT.finditer(text))
+    for name in (*vocabulary.labels, *vocabulary.symbols):
+        if len(name) > 1 and name in text:
+            yield from (range(*match.span()) for match in re.finditer(rf"\b{re.escape(name)}\b", text))
 
 
 def _as_a_name(event: re.Match[str]) -> str:
@@ -132,20 +129,15 @@ def _as_a_name(event: re.Match[str]) -> str:
     return event[0][:before] + re.sub(r"[^A-Za-z| ]", "n", inside) + event[0][after:]
 
 
-def _with_laws_called(text: str) -> str:
-    """`a normal distribution with mean 6 and variance 2` as `normal(mean = 6, variance = 2)`."""
+def _with_laws_called(text: str, vocabulary: Vocabulary) -> str:
+    """`a normal distribution with mean 6` as `normal(mean 6)`. In `a exp(−x)`, the a is no article."""
     for law in _LAW_IN_WORDS.finditer(text):
-        if not is_law_name(re.sub(r"\\\w+ ?|[-{}]", "", law["name"])):
+        name = re.sub(r"\\\w+ ?|[-{}]", "", law["name"])
+        if not is_law_name(name):
             continue
-        name = law["name"].rjust(law.end("name") - law.start())
-        if law["on"] or not law["rest"]:
-            text = text[: law.start()] + name.ljust(len(law[0])) + text[law.end() :]
-        else:
-            return _with_keywords(
-                text[: law.start()] + f"{name}(".ljust(len(law[0])) + text[law.end() :] + ")"
-            )
-    return _with_keywords(re.sub(_words("distribution") + END, lambda word: blank(word[0]), text))
-
-
-def _with_keywords(text: str) -> str:
-    return _KEYWORD.sub(lambda match: f"{match[1]}=".ljust(len(match[0])), text)
+        before, after = text[: law.start()], text[law.end() :]
+        if law["rest"] and not law["on"]:
+            return f"{before}{only(law, 'name')[:-1]}({after})"
+        if law["on"] or not (vocabulary.is_open or "a" in vocabulary.symbols or name.casefold() == "exp"):
+            text = before + only(law, "name") + after
+    return text

@@ -11,8 +11,9 @@ from symbayes.check.reading.claims import Claim, Statement, Support, Want, gathe
 from symbayes.check.reading.numerals import as_written, respelt_numerals
 from symbayes.check.reading.phrases import in_signs
 from symbayes.check.reading.reader import AnswerReader
+from symbayes.check.reading.rules import blanked, outside_brackets
 from symbayes.check.reading.vocabulary import Vocabulary
-from symbayes.check.reading.wrappers import blanked, outside_brackets, unboxed, unwrapped
+from symbayes.check.reading.wrappers import unboxed, unwrapped
 from symbayes.core import limits
 from symbayes.core.errors import NotationError
 from symbayes.notation.readings import Reading
@@ -28,13 +29,15 @@ _ASIDE = re.compile(r"(?<=[\d%})]) \s*+\((\s*+(?:(=|≈|~|⇒|or|\\approx)|[-\d.
 
 def statement(text: str, vocabulary: Vocabulary, reading: Reading) -> Statement:
     """What `text` says, under one reading."""
-    if not _PLAIN.fullmatch(text):
+    if not _PLAIN.fullmatch(text) or vocabulary.want is Want.LIST:
         text = in_signs(unwrapped(text, vocabulary.labels), vocabulary)
     text = respelt_numerals(text, reading)
     return _Statement(vocabulary, reading).read(text)
 
 
 class _Statement:
+    """One reader serves all the parts, so that they share their new symbols."""
+
     def __init__(self, vocabulary: Vocabulary, reading: Reading) -> None:
         self.vocabulary, self.reading = vocabulary, reading
         self.reader = AnswerReader(vocabulary, reading)

@@ -6,7 +6,7 @@ import sympy as sp
 
 from symbayes.check.reading.claims import Support
 from symbayes.check.reading.reader import AnswerReader
-from symbayes.check.reading.wrappers import outside_brackets
+from symbayes.check.reading.rules import outside_brackets
 from symbayes.core.errors import NotationError
 from symbayes.notation.parser import parse
 from symbayes.notation.reader import name_key
