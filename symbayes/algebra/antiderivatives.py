@@ -30,7 +30,9 @@ def rational_integral(shape: Shape) -> Any | None:
     factors = [(factor / factor.leading_coefficient(), times) for factor, times in bottom.factor()[1]]
     if any(factor.degree() > 2 for factor, _ in factors):
         return None
-    for pole in zeros(from_coefficients(bottom.coeffs(), x), x, -sp.oo, sp.oo):
+    for pole in (
+        z for factor, _ in factors for z in zeros(from_coefficients(factor.coeffs(), x), x, -sp.oo, sp.oo)
+    ):
         if holds(at_least(pole, shape.low)) and holds(at_least(shape.high, pole)):
             raise divergence(x, pole)
         if not (holds(at_least(shape.low, pole)) or holds(at_least(pole, shape.high))):
@@ -116,10 +118,10 @@ def by_parts(polynomial: list[Any], kernel: Shape) -> tuple[Any, Any] | None:
         *(c * f.diff(x) for f, c in kernel.exponent.items()),
     )
     denominator = sp.Mul(*kernel.powers) * x ** (2 - (x in kernel.powers) if 1 / x in kernel.exponent else 0)
-    if (below := coefficients(denominator, x)) is None or len(below) > 3:
+    if (below := coefficients(denominator, x, most=2)) is None:
         return None
-    numerator = coefficients(sp.expand(sp.Add(*(term * denominator for term in sp.Add.make_args(slope)))), x)
-    numerator = [] if slope == 0 else numerator
+    product = sp.Add(*(term * denominator for term in sp.Add.make_args(slope)))
+    numerator = [] if slope == 0 else coefficients(sp.expand(product), x)
     if numerator is None or (step := max(len(below) - 2, len(numerator) - 1)) > 1:
         return None
     sizes = len(polynomial), len(below)

@@ -117,9 +117,10 @@ def tightening(expr: Any, bits: int) -> Iterator[arb]:
         extra *= 4 if extra > 128 else 2
 
 
+@sp.cacheit
 def is_costly(expr: Any) -> bool:
     """Whether evaluating `expr` takes quadrature or a search."""
-    return any(hasattr(part, "enclose") for part in sp.preorder_traversal(expr))
+    return hasattr(expr, "enclose") or any(map(is_costly, expr.args))
 
 
 def enclose(expr: Any, bits: int) -> arb:

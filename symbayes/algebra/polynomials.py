@@ -127,6 +127,7 @@ def _degree_bound(expr: Any, x: Any) -> float:
     return float("inf")
 
 
+@sp.cacheit
 def linear(expr: Any, x: Any) -> tuple[Any, Any] | None:
     """(constant, slope), if `expr` is a straight line in `x` that is not flat."""
     found = coefficients(expr, x, most=1)

@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy as sp
 
+from symbayes.algebra import special
 from symbayes.algebra.polynomials import (
     ONE,
     ZERO,
@@ -24,6 +25,7 @@ from symbayes.algebra.terms import between
 from symbayes.algebra.tidy import tidy
 from symbayes.core.numbers import from_flint
 
+_LONGEST_POWER = 10_000  # bits
 _FACTORED_DEGREE = 40  # a longer polynomial stays whole
 
 
@@ -149,7 +151,7 @@ class Shape:
 
     def _absorb(self, factor: Any, power: Any) -> None:
         if not depends(factor, [self.x]):
-            self.constant.append(factor if power is ONE else factor**power)
+            self.constant.append(_raised(factor, power))
         elif factor == self.x:
             self._polynomial([ZERO, ONE], power)
         elif isinstance(factor, sp.exp):
@@ -248,7 +250,7 @@ class Shape:
                 else ([((ONE, from_coefficients(values, self.x)), 1)], ONE)
             )
         if scale is not ONE:
-            self.constant.append(scale**power)
+            self.constant.append(_raised(scale, power))
         for (_, base), times in turned:
             if base != 1:
                 _add(self.powers, base, times * power)
@@ -289,6 +291,11 @@ class Shape:
         else:
             falling = sign(monic) == -1
         return (-lead, -monic) if falling else (lead, monic)
+
+
+def _raised(constant: Any, exponent: Any) -> Any:
+    """A long sample makes huge powers, which are held until they cancel."""
+    return special.power(constant, exponent, longest=_LONGEST_POWER)
 
 
 def _add(table: dict[Any, Any], key: Any, amount: Any) -> None:

@@ -152,6 +152,7 @@ def sign(expr: Any) -> int | None:
     return 1 if holds(positive(expr)) else -1 if holds(positive(-expr)) else None
 
 
+@sp.cacheit  # a search meets the same part many times
 def _proves(expr: Any, strict: bool, facts: tuple[Inequality, ...], depth: int) -> bool:
     if not expr.free_symbols:
         found = numeric_sign(expr)

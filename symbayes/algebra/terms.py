@@ -8,6 +8,7 @@ import sympy as sp
 
 from symbayes.algebra.polynomials import depends
 from symbayes.algebra.signs import Inequality, assuming, at_least, decide
+from symbayes.algebra.special import exponential
 from symbayes.core import limits
 from symbayes.core.errors import IntractableError
 from symbayes.notation.unicode import pretty
@@ -60,7 +61,7 @@ def put(expr: Any, values: dict[Any, Any]) -> Any:
         return values[expr]
     args = [put(arg, values) for arg in expr.args]
     if expr.func not in (sp.Min, sp.Max):
-        return expr.func(*args)
+        return exponential(*args) if expr.func is sp.exp else expr.func(*args)
     if all(arg.is_Rational for arg in args):
         return (min if expr.func is sp.Min else max)(args)
     return expr.func(*args, evaluate=all(arg.is_number for arg in args))

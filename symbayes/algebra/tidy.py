@@ -339,10 +339,11 @@ def _is_flat(expr: Any) -> bool:
     )
 
 
+@sp.cacheit
 def _size(expr: Any) -> float:
     """Roughly the ink that `expr` takes."""
     if expr.is_Rational:
-        return 0 if abs(expr) == 1 else 1 + (expr.q != 1)
+        return 0 if abs(expr.p) == expr.q else 1 + (expr.q != 1)
     if expr.is_Mul:
         return sum(map(_size, expr.args)) + 0.2 * any(arg.is_Add for arg in expr.args)
     if expr.is_Add:

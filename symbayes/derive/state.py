@@ -173,28 +173,24 @@ class State:
         """For each assignment of the listed selectors, the branches that may apply and the regions where they do."""
         selectors = self.listed(symbol for branch in variable.branches for symbol in branch.selectors)
         for when in self.assignments(selectors):
-            values, active = {**self.known, **row, **when}, []
-            for branch in variable.branches:
-                if any(values[s] != v for s, v in branch.when.items() if s in when):
-                    continue
-                open_: list[Any] = [
-                    sp.Eq(values.get(s, s), v)
-                    for s, v in branch.when.items()
-                    if s not in values or values[s].free_symbols
-                ]
-                if all(
-                    values[s] == v
-                    for s, v in branch.when.items()
-                    if s in values and not values[s].free_symbols
-                ):
-                    settled = branch.event is sp.true and not open_
-                    if (
-                        where := [Term()]
-                        if settled
-                        else indicator(sp.And(branch.event.xreplace(values), *open_))
-                    ):
-                        active.append((branch, where))
-            yield when, active
+            values = {**self.known, **row, **when}
+            yield when, [(branch, where) for branch in variable.branches if (where := _where(branch, values))]
+
+
+def _where(branch: Branch, values: Assignment) -> list[Term]:
+    """Where a branch applies, once some symbols have values; nowhere is an empty list."""
+    undecided: list[Any] = []
+    for symbol, wanted in branch.when.items():
+        value = values.get(symbol, symbol)
+        if value.free_symbols:
+            undecided.append(sp.Eq(value, wanted))
+        elif value != wanted:
+            return []
+    if not undecided:  # SymPy takes far longer to compare numbers
+        row = {s: columns.as_column([values.get(s, s)]) for s in branch.event.free_symbols}
+        if truth := [True] if branch.event is sp.true else columns.in_rationals(branch.event, row, 1):
+            return [Term()] if truth[0] else []
+    return indicator(sp.And(branch.event.xreplace(values), *undecided))
 
 
 def is_improper(law: Any) -> bool:

@@ -104,7 +104,7 @@ def _stays_whole(state: State, value: Any) -> bool:
 
 def _cases(state: State, branch: Branch, condition: Inequality) -> Iterator[tuple[Inequality, Assignment]]:
     """The condition in each row and at each listed value, unless it plainly holds."""
-    if holds(condition) or _holds_piece_by_piece(condition):
+    if _holds_piece_by_piece(condition) or holds(condition):
         return
     rows = {s: column for s, column in state.rows.items() if condition.expr.has(s) or s in branch.selectors}
     if rows and not branch.selectors & set(rows) and all(map(holds, Rows(rows).everywhere(condition))):

@@ -30,6 +30,7 @@ from symbayes.core.limits import DEGREE, check_time
 from symbayes.distributions.kernels import Match, match
 
 _MOST_SUMMANDS = 400
+_MOST_BRACKETS = 5  # sums that are multiplied out, where no like terms gather and each doubles the length
 _TANGLED_DEGREE = 60  # of a power of a sum that is worth multiplying out before a further integral
 
 
@@ -72,6 +73,8 @@ def polynomial_parts(shape: Shape) -> Iterator[tuple[list[Any], Shape]]:
         base: power for base, power in (shape.powers | shape.others).items() if power.is_Integer and power > 0
     }
     bases = [base for base in whole_powers if base in shape.powers or coefficients(base, shape.x) is not None]
+    if sum(not _has_plain_coefficients(base) for base in bases) > _MOST_BRACKETS:
+        return
     kept = ((shape.x, 1 - shape.x), (shape.x,), ())
     for taken in dict.fromkeys(tuple(base for base in bases if base not in own) for own in kept):
         product = sp.Mul(*(base ** whole_powers[base] for base in taken))
@@ -79,6 +82,10 @@ def polynomial_parts(shape: Shape) -> Iterator[tuple[list[Any], Shape]]:
         polynomial = coefficients(product, shape.x, most=_TANGLED_DEGREE if is_tangled else DEGREE)
         if polynomial is not None:
             yield polynomial, shape.without(*taken)
+
+
+def _has_plain_coefficients(base: Any) -> bool:
+    return all(atom.is_Symbol or atom.is_Rational for atom in base.atoms(sp.Atom, sp.Function))
 
 
 def _by_parts(shape: Shape) -> Total | None:
@@ -173,6 +180,10 @@ def _substitutions(shape: Shape) -> Iterator[tuple[Any, Any, int, Any]]:
 
 def summands(shape: Shape) -> list[Shape] | None:
     """The shapes that add up to this one, if it has a sum for a factor."""
+    if sum(factor.is_Add for factor in shape.others) > _MOST_BRACKETS and shape.kernel.free_symbols == {
+        shape.x
+    }:
+        return None
     for factor, power in shape.others.items():
         tails = factor.atoms(GammaP, GammaQ)
         if any(x.is_Add and a.is_Integer and a > _TANGLED_DEGREE for a, x in (tail.args for tail in tails)):
@@ -218,7 +229,9 @@ def _with_normal_cdf(shape: Shape) -> Total | None:
     line = isinstance(cdf, Phi) and power == 1 and linear(cdf.args[0], x)
     if not line or (shape.low, shape.high) != (-sp.oo, sp.oo):
         return None
-    *_, (polynomial, kernel) = polynomial_parts(shape.without(cdf))
+    if not (ways := list(polynomial_parts(shape.without(cdf)))):
+        return None
+    polynomial, kernel = ways[-1]
     if not kernel.fits(features=[x, x**2]) or sign(precision := -2 * kernel.coefficient(x**2)) != 1:
         return None
     pull = sp.Dummy(real=True)

@@ -23,7 +23,7 @@ from symbayes.distributions.finite import Finite
 from symbayes.distributions.naming import without_common
 from symbayes.working.derivation import Derivation
 
-_LONG = 50_000  # rows
+_LONG = 10_000  # rows
 
 
 def marginal(state: State, expr: Any) -> Derivation | None:
