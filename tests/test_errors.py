@@ -1,6 +1,7 @@
 """Bad problems get an error that names the line and the cause."""
 
 import pytest
+import sympy as sp
 
 import symbayes as sb
 
@@ -68,6 +69,9 @@ BAD = [
     ("a ~ Gamma(1, 1)\nx ~ Beta(a, 1)", "x = { n = 3, sum_of_logs = 0.5 }", "a", 6, "impossible"),
     ("x ~ Mixture(1/2: 0.5, 1/2: Poisson(2))", "", "x", 2, "both counts and fractions"),
     ("a ~ Cauchy(0, 1)\nb ~ Normal(0, 1)", "", "E[a*b]", 8, "does not exist"),
+    ("x ~ Mixture(1: sqrt(-1), 2: Pareto(1, 3))", "", "x", 2, "not a real number"),
+    (COIN, 'z = ["k", {}]', "theta", 6, "draw 2 of z: expected a number"),
+    ("x | k < 1 ~ Poisson(1)\nx | k >= 1 ~ Dirichlet(1, 2)", "x = 1", "x", 3, "values of one kind"),
     ("x ~ Normal(0, 9^9^9)", "", "x", 2, "digits"),
 ]
 
@@ -103,3 +107,37 @@ def test_a_cell_of_a_data_file_is_named(tmp_path):
         sb.Problem.from_toml(text, tmp_path).solve()
     (tmp_path / "d.csv").write_text("id;Height\n1;1,5\n2;0,1\n")
     assert str(sb.Problem.from_toml(text, tmp_path).solve()["m"].result) == "Normal(8/15, 1/3)"
+
+
+t, u = sp.symbols("t u")
+PRIOR = sb.Model({t: sb.Beta(2, 2)}).observe()
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: sb.Cases(u, [1, 2]), "a dict from values to distributions"),
+        (lambda: sb.Cases((t, u), {1: sb.Beta(1, 1)}), "a value for each"),
+        (lambda: sb.Model([t]), "a dict from symbols"),
+        (lambda: sb.Model.from_text(None), "as text"),
+        (lambda: sb.Model({t: sb.Beta(1, 1)}, "sd"), "a dict of conventions"),
+        (lambda: sb.Model({t: sb.Beta(1, 1)}).observe({3: 1}), "a variable is a SymPy symbol"),
+        (lambda: PRIOR.ask(None), "a question as text"),
+        (lambda: PRIOR.bayes_factor(t, t), "needs a condition"),
+        (lambda: PRIOR.interval(t, [0.5, 0.9]), "one number"),
+        (lambda: PRIOR.estimate(t, (t - u) ** 2, "u"), "a new name for the action"),
+        (lambda: sb.Dirichlet(1, 2).marginal(3), "run from 0 to 1"),
+        (lambda: sb.Finite(3), "a dict from values to weights"),
+        (lambda: sb.Finite([1, 2]).hdi(u), "need numbers"),
+        (lambda: sb.Density(t, "t", 0, 1), "the symbol"),
+        (lambda: sb.Truncated(1, 0, 1), "a distribution of one number"),
+        (lambda: sb.Next(t, 5), "a dict from covariates"),
+        (lambda: sb.vector("p", 0), "a name and a size"),
+        (lambda: sb.Problem.load(3), "the name of a file"),
+        (lambda: sb.ExponentialFamily(1, t, u, x=u, theta={t: sp.Reals}), "a sequence"),
+        (lambda: sb.ExponentialFamily(1, [t], [u], x=u, theta=[t]), "a dict from parameters"),
+    ],
+)
+def test_misuse_from_python(call, cause):
+    with pytest.raises(sb.SymbayesError, match=cause):
+        call()

@@ -120,3 +120,10 @@ def test_what_is_no_family_says_why(make, cause):
 def test_the_general_proofs():
     assert sb.pretty(sb.ExponentialFamily.update_proof().result) == "p(θ | v + ∑ₙ g(xₙ))"
     assert sb.pretty(sb.ExponentialFamily.predictive_proof().steps[-2].right) == "f(x) z(v)/z(v + g(x))"
+
+
+def test_a_parameter_may_be_named_like_a_component_of_v():
+    x, mean = sp.symbols("x v_1", real=True)
+    family = sb.ExponentialFamily.from_density(sb.Normal(mean, 1).pdf(x), x=x, theta={mean: sp.Reals})
+    assert mean not in family.v
+    assert family.prior(family.update(family.v_of(sb.Normal(0, 1)), [3])) == sb.Normal(1.5, 0.5)

@@ -1,10 +1,12 @@
 """Every failure that a user can cause, and where in the input it lies."""
 
 import re
+import reprlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from typing import Any
 from unicodedata import east_asian_width
 
 _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -112,3 +114,10 @@ def display_width(text: str) -> int:
 def printable(text: str) -> str:
     """On one line, and with no control character, which could rewrite a terminal or stop TeX."""
     return _CONTROL.sub(" ", text)
+
+
+def expect(value: Any, kind: Any, description: str) -> Any:
+    """`value`, which a caller passed from Python, if it is an instance of `kind`."""
+    if not isinstance(value, kind):
+        raise SymbayesError(f"expected {description}, not {reprlib.repr(value)}")
+    return value

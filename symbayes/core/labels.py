@@ -4,9 +4,14 @@ from typing import Any
 
 import sympy as sp
 
+from symbayes.core.errors import expect
+
 
 class Label(sp.Symbol):
     """A value that equals only itself. It prints as its text, and compares equal to that text."""
+
+    def __new__(cls, name: str, **assumptions: Any) -> Any:
+        return super().__new__(cls, expect(name, str, "text for a label"), **assumptions)
 
     @property
     def free_symbols(self) -> set[Any]:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import sympy as sp
 from flint import fmpq, fmpz
 
-from symbayes.core.errors import SymbayesError
+from symbayes.core.errors import SymbayesError, expect
 from symbayes.core.limits import ROOT_DIGITS, check_digits
 
 T = TypeVar("T")
@@ -48,6 +48,18 @@ def exact(value: Any) -> Any:
     if isinstance(value, Iterable) and not isinstance(value, str | bytes | dict):
         return stack([exact(item) for item in value])
     raise SymbayesError(f"expected a number or a SymPy expression, not {value!r}")
+
+
+def scalar(value: Any) -> Any:
+    """`exact`, for one number or formula."""
+    found = exact(value)
+    if not isinstance(found, sp.Expr) or found.is_Matrix:
+        raise SymbayesError(f"expected one number or formula, not {found}")
+    return found
+
+
+def scalars(values: Any) -> tuple[Any, ...]:
+    return tuple(map(scalar, expect(values, Iterable | sp.MatrixBase, "a sequence of numbers or formulas")))
 
 
 def stack(items: list[Any]) -> sp.ImmutableMatrix:

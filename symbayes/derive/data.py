@@ -1,7 +1,7 @@
 """The forms that data take, and how Python values become them."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -126,7 +126,7 @@ class Interpreter:
         values, censored = [], {}
         for row, item in enumerate(items):
             try:
-                key = repr(item) if isinstance(item, list) else (type(item), item)
+                key = (type(item), item) if isinstance(item, Hashable) else repr(item)
                 value = cache[key] if key in cache else cache.setdefault(key, self.value(item))
                 if not isinstance(value, sp.Expr):
                     censored[row], value = value, sp.S.Zero

@@ -1,22 +1,22 @@
 """New draws: `next(x)` becomes one more variable with the same law."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import sympy as sp
 
 from symbayes.core.dynamic import Dynamic
-from symbayes.core.errors import SymbayesError, suggest
-from symbayes.core.numbers import exact
+from symbayes.core.errors import SymbayesError, expect, suggest
 from symbayes.derive.data import Value
 from symbayes.derive.state import State, entries
-from symbayes.derive.statements import Branch, owner
+from symbayes.derive.statements import Branch, as_variable, name_of, owner
 from symbayes.derive.validation import check_parameters
 from symbayes.derive.variables import Variable
 from symbayes.distributions.finite import as_value
 from symbayes.notation.display import applied
 from symbayes.notation.names import split_name
+from symbayes.notation.unicode import pretty
 
 
 class NextDraw(Dynamic, sp.Function):
@@ -30,13 +30,21 @@ class NextDraw(Dynamic, sp.Function):
 
 def Next(x: Any, at: Mapping[Any, Any] | None = None, draw: int = 1) -> Any:
     """A further draw of `x`, for use in any question. `at` gives its covariates, and `draw=2` is a second one."""
+    x, draw = as_variable(x), expect(draw, int, "the number of a new draw")
+    covariates = expect({} if at is None else at, Mapping, "a dict from covariates to values")
     pairs = [
-        pair for key, value in (at or {}).items() for pair in entries(exact(key), as_value(value)).items()
+        pair for key, value in covariates.items() for pair in _entries_of(as_variable(key), as_value(value))
     ]
     fixed = sp.Tuple(*(sp.Tuple(*pair) for pair in pairs))
     return (
         x.applyfunc(lambda entry: NextDraw(entry, draw, fixed)) if x.is_Matrix else NextDraw(x, draw, fixed)
     )
+
+
+def _entries_of(covariate: Any, value: Any) -> Iterable[tuple[Any, Any]]:
+    if getattr(value, "shape", None) != getattr(covariate, "shape", None):
+        raise SymbayesError(f"{pretty(value)} does not have the shape of {name_of(covariate)}")
+    return entries(covariate, value).items()
 
 
 def with_draws(state: State, expr: Any) -> tuple[State, Any]:

@@ -89,7 +89,8 @@ class Indicator(sp.Function):
     @classmethod
     def eval(cls, *args: Any) -> Any:
         (event,) = args
-        return {sp.true: sp.S.One, sp.false: sp.S.Zero}.get(event)
+        truth = event.func(*event.args) if event.is_Relational and not event.free_symbols else event
+        return {sp.true: sp.S.One, sp.false: sp.S.Zero}.get(truth)
 
 
 def factors_of(state: State, variables: Iterable[Variable]) -> list[Factor]:

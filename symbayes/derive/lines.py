@@ -88,6 +88,14 @@ class ModelReader(LawReader):
     def labels_of(self, value: Any) -> dict[Any, None]:
         return self.variable_labels.get(value, {})
 
+    def arithmetic(self, node: Node) -> Any:
+        value = super().arithmetic(node)
+        if not value.is_Rational and (
+            value.has(sp.I) or (value.is_number and value.is_extended_real is False)
+        ):
+            raise node.span.error("this is not a real number")
+        return value
+
     def scalar(self, node: Node) -> sp.Expr:
         value = super().scalar(node)
         self.refuse_labels(value, node)

@@ -4,19 +4,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
 
-import sympy as sp
-
 from symbayes.algebra.signs import recording
 from symbayes.core import limits
-from symbayes.core.errors import Place, SymbayesError, located, suggest
-from symbayes.core.numbers import exact
+from symbayes.core.errors import Place, SymbayesError, expect, located, suggest
 from symbayes.derive import joint
 from symbayes.derive.data import Draws, Interpreter, Observation, Value
 from symbayes.derive.lines import ModelReader
 from symbayes.derive.posterior import Posterior
 from symbayes.derive.priors import worked_out
 from symbayes.derive.state import State
-from symbayes.derive.statements import Branch, Cases, name_of, owner, parents_first
+from symbayes.derive.statements import Branch, Cases, as_variable, name_of, owner, parents_first
 from symbayes.derive.validation import check_branches, check_parameters
 from symbayes.derive.variables import Variable, typed
 from symbayes.distributions import conventions as styles
@@ -31,15 +28,12 @@ class Model:
     """Variables and their distributions: `Model({theta: Beta(1, 1), z: Binomial(5, theta)})`."""
 
     def __init__(self, laws: Mapping[Any, Any], conventions: Mapping[str, str] | None = None) -> None:
-        self.conventions, self.reader, self.is_from_text = (
-            styles.checked(conventions or {}),
-            ModelReader(),
-            False,
-        )
+        self.conventions = styles.checked({} if conventions is None else conventions)
+        self.reader, self.is_from_text = ModelReader(), False
         self.branches: dict[Any, list[Branch]] = {}
         given = {
-            _checked_symbol(symbol): law.branches if isinstance(law, Cases) else [Branch(law)]
-            for symbol, law in laws.items()
+            as_variable(symbol): law.branches if isinstance(law, Cases) else [Branch(law)]
+            for symbol, law in expect(laws, Mapping, "a dict from symbols to distributions").items()
         }
         for symbol, branches in given.items():
             if not branches or not all(isinstance(branch.law, Distribution) for branch in branches):
@@ -67,7 +61,7 @@ class Model:
         cls, text: str, conventions: Mapping[str, str] | None = None, start: Place | None = None
     ) -> Self:
         """From lines such as `theta ~ Beta(1, 1)`. `start` is where the first line stands, for messages."""
-        model = cls({}, conventions)
+        model, text = cls({}, conventions), expect(text, str, "the lines of a model, as text")
         with styles.following(model.conventions), limits.time_limit():
             model.branches, model.is_from_text = model.reader.read(text, start or Place()), True
         if not model.branches:
@@ -79,7 +73,7 @@ class Model:
     ) -> Posterior:
         """The model given data, keyed by symbol or by name, in any of the forms that a problem file has."""
         with styles.following(self.conventions), limits.time_limit(), recording() as conditions:
-            observations = self._observations(data or {}, places or {})
+            observations = self._observations({} if data is None else data, places or {})
             variables, symbols = typed(
                 self.branches, {name_of(symbol): value for symbol, value in observations.items()}
             )
@@ -135,19 +129,13 @@ class Model:
             raise SymbayesError("data are keyed by variable, as in {x: [1, 0]}")
         found = {}
         for key, raw in data.items():
-            name = key if isinstance(key, str) else name_of(exact(key))
+            name = key if isinstance(key, str) else name_of(as_variable(key))
             with located(place := places.get(name, Place())):
                 interpreter = self.interpreter(name)
                 if interpreter.symbol in found:
                     raise SymbayesError(f"the data for {interpreter.name} are given twice")
                 found[interpreter.symbol] = replace(interpreter.observation(raw), place=place)
         return found
-
-
-def _checked_symbol(symbol: Any) -> Any:
-    if not isinstance(symbol, sp.Symbol | sp.ImmutableMatrix):
-        raise SymbayesError(f"a model's keys are SymPy symbols, sb.vector or sb.matrix, not {symbol!r}")
-    return symbol
 
 
 def _check_draws(state: State) -> None:

@@ -6,12 +6,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
 from symbayes.algebra.signs import Inequality, assuming, recording
 from symbayes.core import limits
-from symbayes.core.errors import IntractableError, SymbayesError, suggest
+from symbayes.core.errors import IntractableError, SymbayesError, expect, suggest
 from symbayes.core.labels import Label
-from symbayes.core.numbers import exact
+from symbayes.core.numbers import exact, scalar
 from symbayes.derive import families, laws, queries, rules, updating
 from symbayes.derive.conditions import conditioned
 from symbayes.derive.data import Draws
@@ -20,7 +21,7 @@ from symbayes.derive.draws import with_draws
 from symbayes.derive.samples import Missing, Statistic, Summarised
 from symbayes.derive.source import Source
 from symbayes.derive.state import State
-from symbayes.derive.statements import name_of, owner
+from symbayes.derive.statements import as_variable, name_of, owner
 from symbayes.derive.titles import provisos
 from symbayes.distributions import conventions
 from symbayes.distributions.finite import as_value
@@ -58,8 +59,10 @@ class Posterior:
         """A question in the notation of problem files, such as `"P(theta > 1/2)"`."""
         from symbayes.derive.questions import QuestionReader
 
+        expect(question, str, "a question as text; SymPy objects go to the other methods")
+        losses = expect({} if losses is None else losses, Mapping, "a dict from actions to losses")
         with limits.time_limit():
-            reader = QuestionReader(self, losses or {}, sequentially)
+            reader = QuestionReader(self, losses, sequentially)
             found = reader.question(parse(question.strip().rstrip("?")))
         source = found.source or Source.of(found, self, lambda other: other.ask(question, losses))
         return found.with_source(replace(source, text=question)).with_title(
@@ -101,11 +104,7 @@ class Posterior:
         return self._answer(named_if_possible, quantity)
 
     def probability(self, event: Any) -> Derivation:
-        if isinstance(event, bool | sp.Expr):
-            raise SymbayesError(
-                "this needs a condition, such as x > 0 or sympy.Eq(x, 1); == compares formulas"
-            )
-        return self._answer(queries.probability, event)
+        return self._answer(queries.probability, _event(event))
 
     def mean(self, quantity: Any) -> Derivation:
         return self._answer(queries.expectation, quantity, numeric=True)
@@ -115,7 +114,7 @@ class Posterior:
         return self._answer(queries.variance, quantity, numeric=True)
 
     def cov(self, first: Any, second: Any) -> Derivation:
-        return self._answer(queries.covariance, first, second, numeric=True)
+        return self._answer(queries.covariance, scalar(first), scalar(second), numeric=True)
 
     def pdf(self, quantity: Any, at: Any) -> Derivation:
         return self._answer(queries.density, quantity, as_value(at))
@@ -127,7 +126,7 @@ class Posterior:
         return self.quantile(quantity, sp.S.Half)
 
     def quantile(self, quantity: Any, q: Any) -> Derivation:
-        return self._answer(queries.quantile, quantity, q, numeric=True)
+        return self._answer(queries.quantile, quantity, scalar(q), numeric=True)
 
     def interval(self, quantity: Any, level: Any) -> Derivation:
         return self._answer(
@@ -143,7 +142,7 @@ class Posterior:
         return self._answer(queries.evidence)
 
     def bayes_factor(self, first: Any, second: Any) -> Derivation:
-        return self._answer(queries.bayes_factor, first, second)
+        return self._answer(queries.bayes_factor, _event(first), _event(second))
 
     def estimate(self, theta: Any, loss: Any = "squared", action: Any = None) -> Derivation:
         """`loss` is `"squared"`, `"absolute"`, `"zero_one"`, or a formula in `action` and the unknowns."""
@@ -189,7 +188,11 @@ class Posterior:
 
     def normaliser(self, theta: Any, phi: Any = None) -> Derivation:
         """z(v), for a given φ or for that of the draws that depend on `theta`."""
-        return self._answer(families.normaliser, theta, *([] if phi is None else [exact(phi)]))
+        return self._answer(
+            families.normaliser,
+            theta,
+            *([] if phi is None else [expect(exact(phi), sp.Expr, "a vector for φ")]),
+        )
 
     def sample_sum(self, x: Any) -> Any:
         """Σxᵢ, for writing a `rule` for a sample."""
@@ -215,12 +218,12 @@ class Posterior:
             yield
 
     def _name(self, x: Any) -> str:
-        if not (x.is_Symbol or x.is_Matrix) or name_of(x) not in self.state.variables:
+        if name_of(as_variable(x)) not in self.state.variables:
             raise SymbayesError(f"{x} is no variable of the model{suggest(str(x), self.state.variables)}")
         return name_of(x)
 
     def _rule(self, rule: Any) -> Any:
-        return None if rule is None else self._typed_form(exact(rule))
+        return None if rule is None else self._typed_form(scalar(rule))
 
     def _typed_form(self, expr: Any) -> Any:
         renamed = {
@@ -237,7 +240,8 @@ class Posterior:
 
     def _bound(self, state: State, expr: Any, substitute: bool = True) -> tuple[State, Any]:
         """`expr` in the state's own symbols, with new draws as variables and known values put in."""
-        state, expr = with_draws(state, self._typed_form(exact(expr)))
+        expr = expect(exact(expr), sp.Expr | Boolean, "a formula or a condition")
+        state, expr = with_draws(state, self._typed_form(expr))
         for x in state.samples.intersection(map(owner, expr.free_symbols)):
             raise SymbayesError(
                 f"{x} has many values in the data; for a new draw write next({x}), or use prior(…)"
@@ -276,7 +280,7 @@ class Posterior:
             return self._answer(
                 lambda state, theta, *costs: question(state, theta, tuple(zip(actions, costs, strict=True))),
                 theta,
-                *loss.values(),
+                *map(scalar, loss.values()),
             )
         if isinstance(loss, str):
             if loss not in STANDARD_LOSSES:
@@ -286,16 +290,15 @@ class Posterior:
                 theta,
                 numeric=loss != "zero_one",
             )
-        if (
-            action is None
-            or not action.is_Symbol
-            or (action.name in self._typed and not isinstance(action, sp.Dummy))
-        ):
+        if not isinstance(action, sp.Symbol) or (action.name in self._typed and not action.is_Dummy):
             raise SymbayesError(
                 "a loss of your own needs a new name for the action, as in estimate(theta, d, (theta - d)^2)"
             )
         return self._answer(
-            lambda state, theta, a, formula: question(state, theta, Loss(a, formula)), theta, action, loss
+            lambda state, theta, a, formula: question(state, theta, Loss(a, formula)),
+            theta,
+            action,
+            scalar(loss),
         )
 
     def _exported(self, found: Derivation, arguments: tuple[Any, ...]) -> Derivation:
@@ -315,3 +318,9 @@ class Posterior:
                 {s: own[s.name] for s in result.free_symbols if s.name in own and own[s.name] != s}
             )
         return found.with_result(result)
+
+
+def _event(event: Any) -> Any:
+    if isinstance(event, sp.Expr) or not isinstance(event, Boolean):
+        raise SymbayesError("this needs a condition, such as x > 0 or sympy.Eq(x, 1); == compares formulas")
+    return event

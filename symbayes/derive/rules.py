@@ -66,6 +66,8 @@ def sample_size(state: State, x: Variable) -> Any | None:
 
 @derivation
 def bayes_rule(state: State, theta: Any, name: str, loss: Loss | Losses) -> Answer:
+    if not state.unknowns_in(theta.free_symbols) and isinstance(loss, Loss):
+        raise SymbayesError(f"a rule estimates an unknown, and {pretty(theta)} is none")
     x, before = state.variables[name], _unseen(state, state.variables[name])
     size, title, subject = (
         sample_size(state, x),
@@ -145,6 +147,10 @@ def _incurred(
         if isinstance(loss, Loss)
         else dict(loss).__getitem__
     )
+    if not isinstance(loss, Loss) and rule is not None:
+        for chosen in {piece for piece, _ in rule.args} if rule.is_Piecewise else {rule}:
+            if chosen not in dict(loss):
+                raise SymbayesError(f"the rule takes the action {pretty(chosen)}, which has no loss")
     if action.is_Piecewise:
         return sp.Piecewise(*((cost(chosen), when) for chosen, when in action.args), (0, True)), uses
     return cost(action), uses

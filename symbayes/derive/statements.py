@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
+from numbers import Integral
 from typing import Any
 
 import sympy as sp
 
-from symbayes.core.errors import Place, SymbayesError
+from symbayes.core.errors import Place, SymbayesError, expect
 from symbayes.distributions.finite import as_value
 from symbayes.distributions.matrices import unknown_matrix
 
@@ -38,29 +39,41 @@ class Cases:
 
     def __init__(self, selectors: Any, laws: Mapping[Any, Any]) -> None:
         several = isinstance(selectors, tuple | list)
-        self.branches = [
-            Branch(
-                law,
-                dict(
-                    zip(
-                        selectors if several else [selectors],
-                        map(as_value, key if several else [key]),
-                        strict=True,
-                    )
-                ),
-            )
-            for key, law in laws.items()
+        symbols = [
+            expect(s, sp.Symbol, "a symbol to branch on") for s in (selectors if several else [selectors])
         ]
+        self.branches = []
+        for key, law in expect(laws, Mapping, "a dict from values to distributions").items():
+            values = key if several else (key,)
+            if not isinstance(values, tuple) or len(values) != len(symbols):
+                raise SymbayesError(f"each key needs a value for each of {selectors}, but one is {key!r}")
+            self.branches.append(Branch(law, dict(zip(symbols, map(as_value, values), strict=True))))
 
 
 def vector(name: str, size: int) -> sp.ImmutableMatrix:
     """Symbols for a vector-valued variable."""
-    return sp.ImmutableMatrix([sp.Symbol(f"{name}[{i + 1}]", real=True) for i in range(size)])
+    return sp.ImmutableMatrix(
+        [sp.Symbol(f"{name}[{i + 1}]", real=True) for i in range(_checked_size(name, size))]
+    )
 
 
 def matrix(name: str, size: int) -> sp.ImmutableMatrix:
     """Symbols for a variable that is a covariance or precision matrix."""
-    return unknown_matrix(name, size, is_precision=False)
+    return unknown_matrix(name, _checked_size(name, size), is_precision=False)
+
+
+def _checked_size(name: str, size: int) -> int:
+    if not (isinstance(name, str) and name and isinstance(size, Integral) and size > 0):
+        raise SymbayesError('this takes a name and a size, as in ("p", 3)')
+    return int(size)
+
+
+def as_variable(symbol: Any) -> Any:
+    """`symbol`, if it could be a model's variable."""
+    entries = symbol.flat() if isinstance(symbol, sp.ImmutableMatrix) else [symbol]
+    if not (entries and all(isinstance(entry, sp.Symbol) for entry in entries)):
+        raise SymbayesError(f"a variable is a SymPy symbol, an sb.vector or an sb.matrix, not {symbol!r}")
+    return symbol
 
 
 def name_of(symbol: Any) -> str:

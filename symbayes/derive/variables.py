@@ -69,6 +69,8 @@ def typed(
     model: Mapping[Any, list[Branch]], data: Mapping[str, Observation]
 ) -> tuple[dict[str, Variable], dict[Any, Any]]:
     """The variables by name, and the typed symbol for each symbol as it was written."""
+    for symbol, branches in model.items():
+        _require_one_kind(name_of(symbol), branches)
     names = {name_of(symbol) for symbol in model}
     written = {symbol: Variable(symbol, tuple(branches)).inputs for symbol, branches in model.items()}
     constants = {s for inputs in written.values() for s in inputs if owner(s) not in names}
@@ -176,7 +178,7 @@ def _of_a_draw(branches: list[Branch]) -> dict[str, bool]:
     return flags
 
 
-def _symbol_for(name: str, branches: list[Branch], model: Mapping[Any, list[Branch]]) -> Any:
+def _require_one_kind(name: str, branches: list[Branch]) -> None:
     laws = [branch.law for branch in branches]
     kinds = [
         ("labels" if getattr(law, "has_labels", False) else getattr(law, "shape", "numbers")) for law in laws
@@ -191,6 +193,10 @@ def _symbol_for(name: str, branches: list[Branch], model: Mapping[Any, list[Bran
         raise SymbayesError(
             f"{name} cannot be a count in one branch and continuous in another", branches[-1].place
         )
+
+
+def _symbol_for(name: str, branches: list[Branch], model: Mapping[Any, list[Branch]]) -> Any:
+    laws = [branch.law for branch in branches]
     if isinstance(laws[0], Multivariate):
         return laws[0].unknown(name)
     if isinstance(laws[0], Jeffreys):

@@ -1,6 +1,6 @@
 """Distributions made from others: mixtures, truncations, shifts and stretches."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import sympy as sp
@@ -9,14 +9,16 @@ from symbayes.algebra.polynomials import ONE, ZERO
 from symbayes.algebra.signs import Inequality, at_least, holds, positive
 from symbayes.algebra.terms import Region, Term, between, multiply
 from symbayes.algebra.tidy import tidy
-from symbayes.core.errors import SymbayesError
-from symbayes.core.numbers import exact
+from symbayes.core.errors import SymbayesError, expect
+from symbayes.core.numbers import scalar
 from symbayes.distributions import conventions
 from symbayes.distributions.elimination import finished
 from symbayes.distributions.finite import Finite, as_probabilities, sums_to_one
 from symbayes.distributions.parameters import PROBABILITY, Domain
 from symbayes.distributions.univariate import Univariate
 from symbayes.notation.display import Keyed, Plus, Times, applied
+
+_ONE_NUMBER = "a distribution of one number"
 
 
 class _Compound(Univariate):
@@ -54,12 +56,13 @@ class Mixture(_Compound):
     """`Mixture([(1, Beta(10, 20)), (1, Beta(20, 10))])`: weights and components. Whole-number weights are a ratio."""
 
     def __new__(cls, pairs: Any) -> Any:
+        pairs = expect(pairs, Iterable, "pairs (weight, distribution)")
         pairs = (
             [(weight, law) for law, weight in pairs.items()] if isinstance(pairs, Mapping) else list(pairs)
         )
         if not pairs or not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
             raise SymbayesError("a mixture takes pairs (weight, distribution)")
-        weights = as_probabilities([exact(weight) for weight, _ in pairs])
+        weights = as_probabilities([scalar(weight) for weight, _ in pairs])
         pairs = [(weight, law if isinstance(law, Univariate) else Finite([law])) for weight, law in pairs]
         if all(isinstance(law, Finite) for _, law in pairs):
             table: dict[Any, Any] = {}
@@ -123,13 +126,16 @@ class Truncated(_Compound):
     """A distribution, given that it lies between `low` and `high`, both included."""
 
     def __new__(cls, law: Any, low: Any = -sp.oo, high: Any = sp.oo) -> Any:
-        if (
-            isinstance(law, Finite)
-            and not law.has_labels
-            and (kept := law.mass_between(exact(low), exact(high)))
-        ):
-            return Finite({v: p / kept for v, p in law.table.items() if exact(low) <= v <= exact(high)})
-        return cls.rebuilt(conventions.active(), law, exact(low), exact(high))
+        law, low, high = expect(law, Univariate, _ONE_NUMBER), scalar(low), scalar(high)
+        if isinstance(law, Finite) and not law.has_labels and (kept := law.mass_between(low, high)):
+            return Finite(
+                {
+                    v: p / kept
+                    for v, p in law.table.items()
+                    if holds(at_least(v, low)) and holds(at_least(high, v))
+                }
+            )
+        return cls.rebuilt(conventions.active(), law, low, high)
 
     def constraints(self) -> list[tuple[Inequality, str]]:
         law, low, high = self.args
@@ -146,9 +152,8 @@ class Truncated(_Compound):
         law, low, high = self.args
         first, last = law.support()
         low, high = (sp.ceiling(low), sp.floor(high)) if self.discrete else (low, high)
-        return low if holds(at_least(low, first)) else sp.Max(low, first), high if holds(
-            at_least(last, high)
-        ) else sp.Min(high, last)
+        start = low if holds(at_least(low, first)) else sp.Max(low, first)
+        return start, high if holds(at_least(last, high)) else sp.Min(high, last)
 
     @property
     def kept(self) -> Any:
@@ -172,7 +177,9 @@ class Shifted(_Compound):
     """offset + scale × a draw from another distribution. The scale is positive, or −1."""
 
     def __new__(cls, law: Any, offset: Any = ZERO, scale: Any = ONE) -> Any:
-        return cls.rebuilt(conventions.active(), law, exact(offset), exact(scale))
+        return cls.rebuilt(
+            conventions.active(), expect(law, Univariate, _ONE_NUMBER), scalar(offset), scalar(scale)
+        )
 
     def constraints(self) -> list[tuple[Inequality, str]]:
         _, offset, scale = self.args

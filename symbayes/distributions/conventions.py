@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from symbayes.core.errors import SymbayesError, suggest
+from symbayes.core.errors import SymbayesError, expect, suggest
 
 Conventions = Mapping[str, str]
 
@@ -22,7 +22,8 @@ _active: ContextVar[Conventions] = ContextVar("conventions", default=DEFAULTS)
 
 def checked(conventions: Mapping[str, Any]) -> Conventions:
     """The defaults, with `conventions` over them."""
-    chosen = {topic.lower(): str(choice).lower() for topic, choice in conventions.items()}
+    expect(conventions, Mapping, "a dict of conventions")
+    chosen = {str(topic).lower(): str(choice).lower() for topic, choice in conventions.items()}
     for topic, choice in chosen.items():
         if topic not in CHOICES:
             raise SymbayesError(f"there is no convention for '{topic}'{suggest(topic, CHOICES)}")

@@ -10,8 +10,8 @@ from symbayes.algebra.signs import Inequality, assuming, at_least, holds, varies
 from symbayes.algebra.special import bound, hold
 from symbayes.algebra.terms import Term, between
 from symbayes.algebra.tidy import neat
-from symbayes.core.errors import DivergenceError, ImproperError, SymbayesError
-from symbayes.core.numbers import exact
+from symbayes.core.errors import DivergenceError, ImproperError, SymbayesError, expect
+from symbayes.core.numbers import scalar
 from symbayes.distributions import conventions
 from symbayes.distributions.elimination import eliminate, value_of
 from symbayes.distributions.univariate import Univariate
@@ -26,7 +26,8 @@ class Density(Univariate):
     """
 
     def __new__(cls, formula: Any, x: Any, low: Any = -sp.oo, high: Any = sp.oo) -> Any:
-        piece = sp.Tuple(hold(exact(formula)).xreplace({x: bound(x)}), exact(low), exact(high))
+        x = expect(x, sp.Symbol, "the symbol that the formula is written in")
+        piece = sp.Tuple(hold(scalar(formula)).xreplace({x: bound(x)}), scalar(low), scalar(high))
         return cls.rebuilt(conventions.active(), bound(x), sp.Tuple(piece))
 
     @classmethod

@@ -1,6 +1,6 @@
 """Distributions given by a table of values and their probabilities."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
@@ -14,9 +14,9 @@ from symbayes.algebra.roots import in_order
 from symbayes.algebra.signs import Inequality, at_least, decide, holds
 from symbayes.algebra.special import Atom
 from symbayes.algebra.terms import Term, between
-from symbayes.core.errors import IntractableError, SymbayesError
+from symbayes.core.errors import IntractableError, SymbayesError, expect
 from symbayes.core.labels import Label
-from symbayes.core.numbers import exact, from_flint
+from symbayes.core.numbers import exact, from_flint, scalar
 from symbayes.distributions import conventions, summaries
 from symbayes.distributions.elimination import finished
 from symbayes.distributions.parameters import NONNEGATIVE, PROBABILITY, Domain, Parameter, vector_of
@@ -54,11 +54,12 @@ class Finite(Univariate):
     discrete = True
 
     def __new__(cls, table: Any) -> Any:
+        table = expect(table, Iterable, "a dict from values to weights, or a list of values")
         pairs = list(table.items()) if isinstance(table, Mapping) else [(value, 1) for value in table]
         if not pairs:
             raise SymbayesError("a table needs at least one value")
         values = sp.Tuple(*(as_value(value) for value, _ in pairs), sympify=False)
-        weights = as_probabilities([exact(weight) for _, weight in pairs])
+        weights = as_probabilities([scalar(weight) for _, weight in pairs])
         return cls.rebuilt(conventions.active(), values, sp.Tuple(*weights, sympify=False))
 
     @cached_property
@@ -79,7 +80,10 @@ class Finite(Univariate):
         values = list(self.args[0]) if type(self) is Finite else []
         if len(self.table) < len(values):
             raise SymbayesError(f"{pretty(next(v for v in values if values.count(v) > 1))} is listed twice")
-        if any(isinstance(value, Label) != self.has_labels or value.is_Matrix for value in values):
+        if any(
+            isinstance(value, Label) != self.has_labels or value.is_Matrix or not isinstance(value, sp.Expr)
+            for value in values
+        ):
             raise SymbayesError("the values must be all labels or all numbers")
 
     def constraints(self) -> list[tuple[Inequality, str]]:
@@ -116,22 +120,19 @@ class Finite(Univariate):
         ]
 
     def pdf(self, x: Any) -> Any:
-        return self.density(as_value(x))
+        return self.density(Label(x) if isinstance(x, str) else scalar(x))
 
     pmf = pdf
 
-    def expect(self, function: Any) -> Any:
-        return finished(
-            sp.Add(
-                *(p * exact(function(value)) for value in self._numbers() if (p := self.table[value]) != 0)
-            )
-        )
+    def _mean_of(self, function: Callable[[Any], Any]) -> Any:
+        weighted = (p * scalar(function(value)) for value in self._numbers() if (p := self.table[value]) != 0)
+        return finished(sp.Add(*weighted))
 
     def _mass(self, condition: Any) -> Any:
         return self.expect(lambda value: int(_certain(condition(value))))
 
     def cdf(self, x: Any) -> Any:
-        return self._mass(lambda value: at_least(exact(x), value))
+        return self._mass(lambda value: at_least(scalar(x), value))
 
     def sf(self, x: Any) -> Any:
         return 1 - self.cdf(x)
@@ -154,7 +155,7 @@ class Finite(Univariate):
     def hdi(self, level: Any) -> sp.Tuple:
         values = [value for value in self._numbers() if self.table[value] != 0]
         least = summaries.least_needed(
-            [self.table[value] for value in values], summaries.checked_level(exact(level))
+            [self.table[value] for value in values], summaries.checked_level(level)
         )
         return sp.Tuple(
             *summaries.as_run(values, [holds(at_least(self.table[value], least)) for value in values], self)

@@ -1,6 +1,7 @@
 """Distributions of a vector or a matrix, whose kernels are matched a block of variables at a time."""
 
 from collections.abc import Iterable
+from numbers import Integral
 from typing import Any
 
 import sympy as sp
@@ -107,6 +108,13 @@ class Multivariate(Distribution):
 
     def marginal(self, index: int) -> Any:
         """The distribution of one component, counting from 0."""
+        count = self.shape[0] * self.shape[1]
+        if not (isinstance(index, Integral) and 0 <= int(index) < count):
+            raise SymbayesError(f"the components of {pretty(self)} run from 0 to {count - 1}, not {index!r}")
+        return self.component(int(index))
+
+    def component(self, index: int) -> Any:
+        """What a family declares for `marginal`."""
         raise NotImplementedError
 
     def pdf(self, x: Any) -> Any:

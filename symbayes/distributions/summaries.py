@@ -14,11 +14,13 @@ from symbayes.algebra.terms import KINKS, inside
 from symbayes.algebra.tidy import neat, tidy
 from symbayes.core.errors import IntractableError, SymbayesError
 from symbayes.core.limits import check_time
+from symbayes.core.numbers import scalar
 from symbayes.notation.display import shortened
 from symbayes.notation.unicode import pretty
 
 
 def checked_level(level: Any) -> Any:
+    level = scalar(level)
     for condition in (positive(level), positive(1 - level)):
         require(
             condition,
@@ -190,6 +192,8 @@ def _logarithm(product: Any) -> Any:
 
 def least_needed(masses: list[Any], level: Any) -> Any:
     """The least of the greatest masses that together reach the level; 0 if all of them do not."""
+    if not all(value.is_number for value in (level, *masses)):
+        raise IntractableError("the most probable values need numbers for the level and the probabilities")
     ordered = sorted(masses, key=lambda mass: -mass.evalf(30))
     return next(
         (

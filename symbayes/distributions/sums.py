@@ -70,7 +70,7 @@ def _by_moments(shape: Shape) -> Total | None:
     """A polynomial times a kernel sums to the kernel's total times a mean."""
     for polynomial, kernel in polynomial_parts(shape):
         found = match(kernel) if len(polynomial) > 1 else None
-        if found is None:
+        if found is None or found.law.moment_formula(len(polynomial) - 1) is None:
             continue
         start, stop = found.law.support()
         if not (found.is_whole or (found.high == stop and (found.low - start).is_Integer)):

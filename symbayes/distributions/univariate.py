@@ -14,7 +14,7 @@ from symbayes.algebra.special import sqrt
 from symbayes.algebra.terms import Region, Term, between, multiply, substitute
 from symbayes.algebra.tidy import tidy
 from symbayes.core.errors import DivergenceError, SymbayesError
-from symbayes.core.numbers import exact
+from symbayes.core.numbers import exact, scalar
 from symbayes.distributions import kernels, summaries
 from symbayes.distributions.base import Distribution
 from symbayes.distributions.elimination import eliminate, finished, shapes, value_of
@@ -189,10 +189,13 @@ class Univariate(Distribution):
 
     def expect(self, function: Callable[[Any], Any]) -> Any:
         """The mean of `function(X)`."""
-        x = self.variable()
         if not callable(function) or isinstance(function, sp.Expr):
             raise SymbayesError("expect takes a function, such as lambda x: x**2")
-        factor = exact(function(x))
+        return self._mean_of(function)
+
+    def _mean_of(self, function: Callable[[Any], Any]) -> Any:
+        x = self.variable()
+        factor = scalar(function(x))
         try:
             return finished(value_of(eliminate(multiply(self.terms(x), [Term((factor,))]), x, self.discrete)))
         except DivergenceError as error:
@@ -221,8 +224,8 @@ class Univariate(Distribution):
 
     def moment(self, order: int) -> Any:
         """The mean of X to a power."""
-        if not (isinstance(order, int) and order >= 0):
-            return self.expect(lambda x: x ** exact(order))
+        if not (type(order) is int and order >= 0):
+            return self.expect(lambda x: x ** scalar(order))
         formula = self.moment_formula(order) if order else sp.S.One
         return self._from_formula(
             formula, order, f"moment of order {order}", lambda: self.expect(lambda x: x**order)
@@ -267,12 +270,12 @@ class Univariate(Distribution):
 
     def interval(self, level: Any) -> sp.Tuple:
         """The interval that leaves equal probability in each tail."""
-        level = summaries.checked_level(exact(level))
+        level = summaries.checked_level(level)
         return sp.Tuple(self.quantile((1 - level) / 2), self.quantile((1 + level) / 2))
 
     def hdi(self, level: Any) -> sp.Tuple:
         """The highest-density interval."""
-        level = summaries.checked_level(exact(level))
+        level = summaries.checked_level(level)
         return (
             self.interval(level)
             if self.symmetric

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from symbayes.core.errors import Place, SymbayesError, located, suggest
+from symbayes.core.errors import Place, SymbayesError, expect, located, suggest
 from symbayes.derive.data import Draws
 from symbayes.derive.model import Model
 from symbayes.derive.posterior import Posterior
@@ -54,12 +55,15 @@ class Problem:
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        return cls._from_file(TomlFile.load(Path(path)), Path(path).parent)
+        path = Path(expect(path, str | PathLike, "the name of a file"))
+        return cls._from_file(TomlFile.load(path), path.parent)
 
     @classmethod
     def from_toml(cls, text: str, folder: str | Path = ".") -> Self:
         """Data files are looked for in `folder`."""
-        return cls._from_file(TomlFile(text), Path(folder))
+        return cls._from_file(
+            TomlFile(expect(text, str, "TOML text")), Path(expect(folder, str | PathLike, "a folder"))
+        )
 
     @classmethod
     def _from_file(cls, file: TomlFile, folder: Path) -> Self:
@@ -116,7 +120,7 @@ class Problem:
         return self.asked or {name: Question(name) for name in unobserved}
 
     def answer(self, name: str, sequentially: bool = False) -> Derivation:
-        if name not in self.questions:
+        if expect(name, str, "the name of a question") not in self.questions:
             raise SymbayesError(f"there is no question '{name}'{suggest(name, self.questions)}")
         question = self.questions[name]
         with located(question.place):

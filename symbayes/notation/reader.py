@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbayes.core.errors import NotationError, Place, SymbayesError, nearest
+from symbayes.core.errors import NotationError, Place, SymbayesError, expect, nearest
 from symbayes.core.labels import Label
 from symbayes.core.numbers import from_decimal, stack
 from symbayes.notation import conditions, functions, matrices, runs
@@ -56,7 +56,7 @@ def read(text: str) -> Any:
     >>> read(r"5\theta^4(1-\theta)") == read("5θ⁴(1 − θ)") == read("5*theta**4*(1 - theta)")
     True
     """
-    return Reader().value(parse(text))
+    return Reader().value(parse(expect(text, str, "text")))
 
 
 def name_key(name: str) -> str:

@@ -14,6 +14,7 @@ from symbayes.derive.state import State
 from symbayes.distributions.compound import Mixture
 from symbayes.distributions.elimination import Move
 from symbayes.distributions.families import Normal
+from symbayes.distributions.finite import Finite
 from symbayes.distributions.marginals import Unknown
 from symbayes.distributions.naming import law_of, without_common
 from symbayes.distributions.working import is_short, kernel_of, move_steps, reading, reduced, relations
@@ -140,7 +141,7 @@ def _several_kernels(subject: Any, pieces: list[Any], law: Any) -> Iterator[Step
         )
     for piece in pieces:
         yield from move_steps(piece)
-    if isinstance(law, Mixture) and len(law.weights) == len(pieces):
+    if isinstance(law, Mixture) and not law.has(Finite):
         rows = tuple(
             (law_of(p.total.match), w, decimals(w) or w) for p, w in zip(pieces, law.weights, strict=True)
         )

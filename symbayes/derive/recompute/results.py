@@ -24,6 +24,7 @@ _RESOLUTIONS = [
     (Resolution(0.3, 2.7, 100), Resolution(0.22, 2.86, 200)),
 ]
 _TOLERANCE = 1e-8
+_ROUNDING = 1e-20  # the scale for a result of exactly zero, which floats miss by their rounding
 _COARSEST = 1e-3  # error of the grid beyond which it says nothing
 
 
@@ -283,7 +284,7 @@ def recompute(derivation: Derivation) -> Agreement:
 def _judged(comparisons: list[Comparison]) -> Agreement:
     worst = 1e-15
     for derived, relation, (value, error, scale) in comparisons:
-        scale = max(scale, abs(derived), 1e-300)
+        scale = max(scale, abs(derived), 1e-300 if derived else _ROUNDING)
         if not error / scale < _COARSEST:
             return Agreement(None, reason="the grid does not settle on a value")
         gap = {"=": abs(derived - value), "≤": derived - value, "≥": value - derived}[relation] / scale

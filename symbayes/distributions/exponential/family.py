@@ -13,8 +13,9 @@ from symbayes.algebra.special import hold
 from symbayes.algebra.terms import Region, Term
 from symbayes.algebra.tidy import neat
 from symbayes.core import limits
-from symbayes.core.errors import DivergenceError, IntractableError, SymbayesError
-from symbayes.core.numbers import exact
+from symbayes.core.errors import DivergenceError, IntractableError, SymbayesError, expect
+from symbayes.core.numbers import exact, scalar, scalars
+from symbayes.distributions.base import Distribution
 from symbayes.distributions.elimination import eliminate, finished, value_of
 from symbayes.distributions.exponential import working
 from symbayes.distributions.exponential.factorise import NotExponentialError, factorise
@@ -45,9 +46,9 @@ class ExponentialFamily:
         theta: Mapping[Any, Any] | Space,
         support: Any = None,
     ) -> None:
-        self.x, self.f, self.phi, self.g = x, exact(f), tuple(map(exact, phi)), tuple(map(exact, g))
+        self.x, self.f, self.phi, self.g = x, scalar(f), scalars(phi), scalars(g)
         self.space, self.source = as_space(theta), None
-        self.draw, self.draw_region = (Unknown(x), None) if support is None else as_range(x, support)
+        self.draw, self.draw_region = _draw_in(x, support)
         if not self.phi or len(self.phi) != len(self.g):
             raise SymbayesError(f"φ and g need the same length, not {len(self.phi)} and {len(self.g)}")
         for parts, banned, what in (
@@ -64,8 +65,7 @@ class ExponentialFamily:
     @classmethod
     def from_density(cls, pdf: Any, *, x: Any, theta: Mapping[Any, Any], support: Any = None) -> Self:
         """Finds f, φ and g, or says why there are none."""
-        draw, region = (Unknown(x), None) if support is None else as_range(x, support)
-        family = cls._found_in(exact(pdf), draw, region, as_space(theta))
+        family = cls._found_in(scalar(pdf), *_draw_in(x, support), as_space(theta))
         if support is not None:
             family._check_total()
         return family
@@ -100,7 +100,7 @@ class ExponentialFamily:
     @cached_property
     def normaliser(self) -> Normaliser:
         with limits.time_limit():
-            return Normaliser(self.phi, self.space)
+            return Normaliser(self.phi, self.space, beside=[self.f, *self.g])
 
     @property
     def v(self) -> tuple[Any, ...]:
@@ -136,6 +136,8 @@ class ExponentialFamily:
     def v_of(self, prior: Any) -> tuple[Any, ...]:
         """The v of a conjugate prior, given as `prior` returns it."""
         laws = prior if isinstance(prior, Mapping) else {self.space.unknowns[0].symbol: prior}
+        for law in laws.values():
+            expect(law, Distribution, "a distribution, or a dict of them")
         with assuming(self.space.region):
             _, _, g = _factorised(
                 sp.Mul(*(law.density(theta) for theta, law in laws.items()))
@@ -150,10 +152,13 @@ class ExponentialFamily:
 
     def update(self, v: Sequence[Any], draws: Iterable[Any]) -> tuple[Any, ...]:
         """v + Σ g(xₙ)"""
-        rows = [
-            dict(zip(self.draw.symbols, value.flat() if value.is_Matrix else [value], strict=True))
-            for value in map(exact, draws)
+        each = [
+            scalars(draw) if self.x.is_Matrix else [scalar(draw)]
+            for draw in expect(draws, Iterable, "a list of draws")
         ]
+        if any(len(draw) != len(self.draw.symbols) for draw in each):
+            raise SymbayesError(f"each draw needs {len(self.draw.symbols)} numbers")
+        rows = [dict(zip(self.draw.symbols, draw, strict=True)) for draw in each]
         values = self.normaliser.values(v).values()
         return tuple(
             neat(start + sp.Add(*(g.xreplace(row) for row in rows)))
@@ -223,6 +228,11 @@ class ExponentialFamily:
                 total != 1 and any(negative_point(side * (total - 1)) is not None for side in (1, -1))
             ):
                 raise SymbayesError(f"the density totals {pretty(total)} over its support, and not 1")
+
+
+def _draw_in(x: Any, support: Any) -> tuple[Unknown, Region | None]:
+    x = expect(x, sp.Symbol | sp.ImmutableMatrix, "a symbol or an sb.vector for x")
+    return (Unknown(x), None) if support is None else as_range(x, support)
 
 
 def _factorised(pdf: Any, xs: list[Any], space: Space) -> Any:

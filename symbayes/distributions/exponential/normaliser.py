@@ -11,10 +11,11 @@ from symbayes.algebra.signs import recording, require
 from symbayes.algebra.terms import Region, Term
 from symbayes.algebra.tidy import neat
 from symbayes.core.errors import DivergenceError, IntractableError, SymbayesError
-from symbayes.core.numbers import exact
+from symbayes.core.numbers import scalars
 from symbayes.distributions.elimination import value_of
 from symbayes.distributions.marginals import BlockMove, Log, Unknown, integrate_out
 from symbayes.distributions.naming import law_of
+from symbayes.notation.reader import name_key
 from symbayes.notation.unicode import pretty
 
 
@@ -32,9 +33,12 @@ class Space(NamedTuple):
 class Normaliser:
     """`z` is a formula in the symbols `v`, which holds under `conditions`. `moves` are the integrals that gave it."""
 
-    def __init__(self, phi: Sequence[Any], space: Space) -> None:
-        self.phi, self.space = tuple(phi), space
-        self.v = tuple(sp.Symbol(f"v_{k}", real=True) for k in range(1, len(phi) + 1))
+    def __init__(self, phi: Sequence[Any], space: Space, beside: Sequence[Any] = ()) -> None:
+        """The components of v are ṽ₁, ṽ₂, … if φ, or a formula `beside` it, has a v₁ of its own."""
+        self.phi, self.space, numbers = tuple(phi), space, range(1, len(phi) + 1)
+        taken = {name_key(symbol.name) for symbol in sp.Tuple(*phi, *beside).free_symbols}
+        letter = "v" if taken.isdisjoint(f"v{k}" for k in numbers) else "vtilde"
+        self.v = tuple(sp.Symbol(f"{letter}_{k}", real=True) for k in numbers)
         self.exponent = sp.Add(*(v * phi for v, phi in zip(self.v, phi, strict=True)))
         self.moves: Log = []
         with recording(space.symbols) as self.conditions:
@@ -85,9 +89,9 @@ class Normaliser:
             require(here, SymbayesError(f"z(v) exists only where {pretty(condition.relation())}"))
 
     def values(self, v: Sequence[Any]) -> dict[Any, Any]:
-        if len(v) != len(self.v):
+        if len(v := scalars(v)) != len(self.v):
             raise SymbayesError(f"v has {len(self.v)} components, one for each of φ, not {len(v)}")
-        return dict(zip(self.v, map(exact, v), strict=True))
+        return dict(zip(self.v, v, strict=True))
 
     def at(self, v: Sequence[Any]) -> Any:
         """1/z(v), not yet tidied."""

@@ -7,7 +7,7 @@ import sympy as sp
 
 from symbayes.algebra.signs import at_least, holds
 from symbayes.algebra.terms import Region, between, inside
-from symbayes.core.errors import SymbayesError
+from symbayes.core.errors import SymbayesError, expect
 from symbayes.core.numbers import exact
 from symbayes.distributions.exponential.normaliser import Space
 from symbayes.distributions.families.dirichlet import adding_up_to
@@ -16,7 +16,7 @@ from symbayes.distributions.marginals import Unknown
 
 def as_range(symbol: Any, values: Any) -> tuple[Unknown, Region]:
     """An interval, a run of whole numbers, or for a vector `"simplex"` or a range for each entry."""
-    if symbol.is_Matrix:
+    if expect(symbol, sp.Symbol | sp.ImmutableMatrix, "a symbol").is_Matrix:
         if values == "simplex":
             return Unknown(symbol), adding_up_to(1, symbol)
         each = [as_range(entry, values) for entry in symbol]
@@ -40,8 +40,11 @@ def as_space(theta: Mapping[Any, Any] | Space) -> Space:
     if isinstance(theta, Space):
         return theta
     found = [
-        as_range(sp.ImmutableMatrix(s) if isinstance(s, tuple) else s, values) for s, values in theta.items()
+        as_range(sp.ImmutableMatrix(s) if isinstance(s, tuple) else s, values)
+        for s, values in expect(theta, Mapping, "a dict from parameters to their ranges").items()
     ]
+    if not found:
+        raise SymbayesError("an exponential family needs a parameter")
     return Space(
         [unknown for unknown, _ in found], tuple(condition for _, region in found for condition in region)
     )

@@ -96,7 +96,7 @@ def family(found: Any) -> Iterator[Step]:
     }
     for v, statistic in zip(own.v, found.g, strict=True):
         total = Across("sum", statistic.xreplace(rows), _I) if statistic.has(*rows) else _N * statistic
-        yield Line("update", (), sp.Symbol(f"vhat_{v.name[2:]}"), "=", Plus(v, total))
+        yield Line("update", (), sp.Symbol(f"vhat_{v.name.rpartition('_')[2]}"), "=", Plus(v, total))
     chain = Chain(applied("p", x, given=[_V])).equals(
         Over(Beside(f, applied("z", _V)), applied("z", Plus(_V, g))), "predictive", "the predictive"
     )

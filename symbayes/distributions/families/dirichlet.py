@@ -62,7 +62,7 @@ class Dirichlet(Multivariate):
         a = sp.ImmutableMatrix([block.powers.get(share, 0) + 1 for share in block.x])
         return Match(cls.unchecked(a), multivariate_beta(a), {cls.a.letter: a})
 
-    def marginal(self, index: int) -> Any:
+    def component(self, index: int) -> Any:
         return Beta.unchecked(self.a[index], sum(self.a) - self.a[index])
 
     def cov(self) -> sp.ImmutableMatrix:

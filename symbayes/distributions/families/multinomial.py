@@ -47,7 +47,7 @@ class Multinomial(_Counts):
     def density(self, x: Any) -> Any:
         return self._orders(x) * sp.Mul(*(p**count for p, count in zip(self.p, x, strict=True)))
 
-    def marginal(self, index: int) -> Any:
+    def component(self, index: int) -> Any:
         return Binomial.unchecked(self.n, self.p[index])
 
     def cov(self) -> sp.ImmutableMatrix:
@@ -76,7 +76,7 @@ class DirichletMultinomial(_Counts):
         )
         return None if ratio.has(*x) else Match(law, ratio, {cls.n.letter: n, cls.a.letter: law.a})
 
-    def marginal(self, index: int) -> Any:
+    def component(self, index: int) -> Any:
         return BetaBinomial.unchecked(self.n, self.a[index], sum(self.a) - self.a[index])
 
     def cov(self) -> sp.ImmutableMatrix:

@@ -60,7 +60,7 @@ class MultivariateNormal(Multivariate):
         readings = {1 / cls.Sigma.letter: precision, cls.mu.letter: mean}
         return Match(cls.unchecked(mean, covariance), integral, readings)
 
-    def marginal(self, index: int) -> Any:
+    def component(self, index: int) -> Any:
         from symbayes.distributions.families.normal import Normal
 
         return Normal.unchecked(self.mu[index], self.Sigma[index, index])

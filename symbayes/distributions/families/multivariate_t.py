@@ -46,7 +46,7 @@ class MultivariateT(Multivariate):
         integral = power(least, exponent) * _volume(nu, len(mu), least ** len(mu) / determinant(square))
         return Match(law, integral, {cls.nu.letter: nu, cls.mu.letter: mu})
 
-    def marginal(self, index: int) -> Any:
+    def component(self, index: int) -> Any:
         return StudentT.unchecked(self.nu, self.mu[index], sqrt(self.Sigma[index, index]))
 
     def cov(self) -> sp.ImmutableMatrix:

@@ -100,7 +100,7 @@ class Wishart(_OfMatrices):
     def recognise(cls, block: Block, region: Region) -> Match | None:
         return cls.matched(block, region)
 
-    def marginal(self, index: int) -> Any:
+    def component(self, index: int) -> Any:
         return Gamma.unchecked(self.nu / 2, 1 / (2 * self._diagonal(index)))
 
     def mean(self) -> sp.ImmutableMatrix:
@@ -122,7 +122,7 @@ class InverseWishart(_OfMatrices):
     def recognise(cls, block: Block, region: Region) -> Match | None:
         return cls.matched(block, region)
 
-    def marginal(self, index: int) -> Any:
+    def component(self, index: int) -> Any:
         return InverseGamma.unchecked((self.nu - self.Psi.rows + 1) / 2, self._diagonal(index) / 2)
 
     def mean(self) -> sp.ImmutableMatrix:
