@@ -92,6 +92,9 @@ def test_line_and_cause(model, data, question, line, cause):
         ('model = "\\theta ~ Beta(1, 1)"', "line 1: .*single quotes"),
         ('model = "\\mu ~ Beta(1, 1)"', "line 1: .*single quotes"),
         ('model = "x ~ Beta(1, 1)"\n[data]\nx = 1/2', "line 3: .*go in quotes"),
+        ('```toml\nmodel = "x ~ Beta(1, 1)"\n```', "line 1: .*remove the ``` lines"),
+        ('model\u00a0= "x ~ Beta(1, 1)"', "line 1: .*no-break space"),
+        ('# \u2028\nmodel = "x ~ Beta(1, 1)"\n[data]\n"y" = 1', "line 4: .*does not use"),
         ('[data]\nmodel = "x ~ Beta(1, 1)"', r"must come before \[data\]"),
     ],
 )

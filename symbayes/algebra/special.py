@@ -247,7 +247,7 @@ class BetaRatio(Special):
         x, a, b = args
         if x in (0, 1) or (x == sp.S.Half and a == b):
             return x
-        return x**a if b == 1 else 1 - (1 - x) ** b if a == 1 else None
+        return power(x, a) if b == 1 else 1 - power(1 - x, b) if a == 1 else None
 
     @staticmethod
     def ball(analytic: bool, x: acb, a: acb, b: acb) -> acb:

@@ -1,6 +1,7 @@
 """A density as a sum of terms, each a product of factors on a region."""
 
-from collections.abc import Collection, Iterable
+import operator
+from collections.abc import Collection, Iterable, Mapping
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -8,9 +9,10 @@ import sympy as sp
 
 from symbayes.algebra.polynomials import depends
 from symbayes.algebra.signs import Inequality, assuming, at_least, decide
-from symbayes.algebra.special import exponential
+from symbayes.algebra.special import exponential, power
 from symbayes.core import limits
 from symbayes.core.errors import IntractableError
+from symbayes.notation import functions
 from symbayes.notation.unicode import pretty
 
 Region = tuple[Inequality, ...]
@@ -53,18 +55,24 @@ def multiply(*sums: Iterable[Term]) -> list[Term]:
     return terms
 
 
-def put(expr: Any, values: dict[Any, Any]) -> Any:
-    """`xreplace`, without the milliseconds that SymPy spends trying to order the arguments of `Min` and `Max`."""
-    if not expr.has(sp.Min, sp.Max) or hasattr(expr, "enclose"):
-        return expr.xreplace(values)
+def put(expr: Any, values: Mapping[Any, Any]) -> Any:
+    """`xreplace`, except that a huge power is held, and no time goes on ordering the arguments of `Min` and `Max`."""
     if expr in values:
         return values[expr]
+    if not expr.args or expr.is_Matrix or hasattr(expr, "enclose"):
+        return expr.xreplace(values)
     args = [put(arg, values) for arg in expr.args]
-    if expr.func not in (sp.Min, sp.Max):
-        return exponential(*args) if expr.func is sp.exp else expr.func(*args)
-    if all(arg.is_Rational for arg in args):
-        return (min if expr.func is sp.Min else max)(args)
-    return expr.func(*args, evaluate=all(arg.is_number for arg in args))
+    if all(map(operator.is_, args, expr.args)):
+        return expr
+    if expr.func in (sp.Min, sp.Max):
+        if all(arg.is_Rational for arg in args):
+            return (min if expr.func is sp.Min else max)(args)
+        return expr.func(*args, evaluate=all(arg.is_number for arg in args))
+    if expr.is_Pow and args[0].is_Rational:
+        return power(*args, longest=limits.DIGITS)
+    if expr.func is sp.exp and args[0].free_symbols:
+        return exponential(*args)
+    return functions.factorial(*args) if expr.func is sp.factorial else expr.func(*args)
 
 
 def substitute(terms: Iterable[Term], values: dict[Any, Any]) -> list[Term]:

@@ -10,6 +10,7 @@ from typing import Any
 from unicodedata import east_asian_width
 
 _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_LONGEST_WORD = 200  # characters that are compared, which takes quadratic time
 _EXCERPT = 36  # characters shown on each side of a fault
 
 
@@ -91,7 +92,7 @@ def located(place: Place) -> Iterator[None]:
 def nearest(word: str, options: Iterable[str], cutoff: float = 0.6) -> str | None:
     """The option that `word` is most likely a misspelling of."""
     folded = {option.casefold(): option for option in options}
-    matches = get_close_matches(word.casefold(), folded, n=1, cutoff=cutoff)
+    matches = get_close_matches(word[:_LONGEST_WORD].casefold(), folded, n=1, cutoff=cutoff)
     return folded[matches[0]] if matches else None
 
 

@@ -12,6 +12,7 @@ from symbayes.core.watchdog import Interrupt, interrupted_at
 CHARACTERS = 1_000_000  # in one formula; a list of 10,000 weighted hypotheses must fit
 NESTING = 40  # brackets within brackets
 DIGITS = 1_000_000  # in one exact number
+GIVEN_DIGITS = 1_000  # in a parameter or a datum, which may end up under a root
 ROOT_DIGITS = 1_000  # in a number under a root, which SymPy tries to factor in one call
 DEGREE = 20_000  # of a polynomial that is multiplied out
 CASES = 2_000_000  # rows of one table of discrete unknowns
@@ -52,7 +53,10 @@ def check_digits(digits: float) -> None:
 
 @contextmanager
 def time_limit(seconds: float | None = None) -> Iterator[None]:
-    """Work that outlasts this ends with a `LimitError`. Of nested limits, the first to run out holds."""
+    """Work that outlasts this, or outgrows the machine, ends with a `LimitError`.
+
+    Of nested limits, the first to run out holds.
+    """
     seconds = seconds or SECONDS
     deadline, outer = time.monotonic() + seconds, (_clock.deadline, _clock.seconds)
     if deadline >= _clock.deadline:
@@ -64,6 +68,8 @@ def time_limit(seconds: float | None = None) -> Iterator[None]:
             yield
     except Interrupt:
         raise _out_of_time() from None
+    except (MemoryError, OverflowError, RecursionError):
+        raise LimitError("this is too large, or too deeply nested, to work out") from None
     finally:
         _clock.deadline, _clock.seconds = outer
 

@@ -11,7 +11,7 @@ import sympy as sp
 from flint import fmpq, fmpz
 
 from symbayes.core.errors import SymbayesError, expect
-from symbayes.core.limits import ROOT_DIGITS, check_digits
+from symbayes.core.limits import GIVEN_DIGITS, ROOT_DIGITS, at_most, check_digits
 
 T = TypeVar("T")
 
@@ -78,7 +78,11 @@ def from_decimal(value: Decimal) -> sp.Expr:
     if value.is_infinite():
         return sp.oo if value > 0 else -sp.oo
     check_digits(abs(value.adjusted()))
-    return sp.Rational.from_coprime_ints(*value.as_integer_ratio())
+    if len(text := str(value)) < GIVEN_DIGITS:
+        return sp.Rational.from_coprime_ints(*value.as_integer_ratio())
+    check_digits(len(text))  # Python's own conversion takes time quadratic in the digits
+    whole, _, places = f"{value:f}".partition(".")
+    return from_flint(fmpq(fmpz(whole + places), fmpz(10) ** len(places)))
 
 
 def from_flint(value: Any) -> Any:
@@ -96,6 +100,13 @@ def to_flint(value: Any) -> Any:
 def digits(number: int) -> str:
     """An integer's digits. `str` refuses more than 4,300 of them."""
     return str(fmpz(number))
+
+
+def check_given(value: Any) -> None:
+    """Refuse a parameter or a datum with a very long number in it."""
+    for number in value.atoms(sp.Rational):
+        length = max(number.p.bit_length(), number.q.bit_length()) * math.log10(2)
+        at_most(length - 1, GIVEN_DIGITS, "a number in a model or its data may have at most {} digits")
 
 
 def is_too_long_for_a_root(number: Any, degree: int) -> bool:

@@ -1,6 +1,7 @@
 """The forms that data take, and how Python values become them."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,7 +12,7 @@ from flint import fmpq
 from symbayes.algebra.columns import Column, as_column
 from symbayes.core.errors import Place, SymbayesError, suggest
 from symbayes.core.labels import Label
-from symbayes.core.numbers import exact, stack
+from symbayes.core.numbers import check_given, exact, stack
 from symbayes.distributions.matrices import Entry
 from symbayes.notation.unicode import pretty
 
@@ -161,11 +162,7 @@ class Interpreter:
         text = str(raw).strip()
         if text in self.labels:
             return self.labels[text]
-        alike = [
-            label
-            for name, label in self.labels.items()
-            if name.casefold().replace("_", "") == text.casefold().replace("_", "")
-        ]
+        alike = [label for name, label in self.labels.items() if _folded(name) == _folded(text)]
         if len(alike) != 1:
             raise SymbayesError(f"{self.name} has no label '{text}'{suggest(text, self.labels)}")
         return alike[0]
@@ -177,6 +174,7 @@ class Interpreter:
                 "one number" if shape is None else " × ".join(str(n) for n in shape if n > 1) + " numbers"
             )
             raise SymbayesError(f"a value of {self.name} is {expected}, not {pretty(value)}")
+        check_given(value)
         if not value.is_Rational and (value.has(sp.oo, -sp.oo) or (value.is_number and not value.is_real)):
             raise SymbayesError(f"a value of {self.name} must be a finite real number, not {pretty(value)}")
         return value
@@ -185,6 +183,7 @@ class Interpreter:
         value = Interpreter(self.name, self.symbol, (), self.read).value(raw)
         if not isinstance(value, sp.Expr):
             raise SymbayesError(f"'{raw}' is no number")
+        check_given(value)
         return value
 
     def _count(self, raw: Any, what: str) -> Any:
@@ -212,6 +211,10 @@ class Interpreter:
         return Summary(
             {key: self._count(v, "n") if key == "n" else self._number(v) for key, v in raw.items()}
         )
+
+
+def _folded(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold().replace("_", "")
 
 
 def _depth(items: Any) -> int:

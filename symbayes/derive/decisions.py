@@ -61,6 +61,7 @@ def standard_estimate(state: State, theta: Any, name: str) -> Answer:
         real=True,
     )
     risk, best, shown = applied("rho", a), sp.Symbol(f"{a}hat"), queries.shown(state, theta)
+    shown = sp.Symbol(pretty(shown)) if shown.is_Matrix else shown
     mean = of(state, "E", shown)
     if name == "squared":
         source = queries.expectation(state, theta)

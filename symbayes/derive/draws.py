@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import sympy as sp
@@ -127,5 +128,5 @@ def _unused_name(state: State, name: str) -> str:
     parts = split_name(name)
     stem = f"{parts.stem}tilde{name[len(parts.stem) :]}" if parts and not parts.accent else f"{name}_next"
     return next(
-        found for k in range(1, 1000) if (found := stem if k == 1 else f"{stem}_{k}") not in state.variables
+        found for k in count(1) if (found := stem if k == 1 else f"{stem}_{k}") not in state.variables
     )

@@ -9,6 +9,7 @@ import sympy as sp
 
 from symbayes.algebra.special import InversePhi, Phi
 from symbayes.core.errors import Place, located, suggest
+from symbayes.core.numbers import check_given
 from symbayes.derive.statements import Branch, name_of, parents_first, vector
 from symbayes.distributions.finite import Finite
 from symbayes.distributions.multivariate import Multivariate
@@ -160,9 +161,9 @@ class ModelReader(LawReader):
                         f"{name.text} has a '~' line, so it cannot also be defined; data go under [data]"
                     )
                 when, event = self._condition(node.subject.given)
-                branches.append(
-                    Branch(self.law(node.law), when, event, replace(place, text=node.span.source))
-                )
+                law = self.law(node.law)
+                check_given(law.args[0] if type(law) is Finite else law)  # a table's weights may be long
+                branches.append(Branch(law, when, event, replace(place, text=node.span.source)))
         for key in own_root:
             del self.symbols[key]
         if isinstance(branches[0].law, Multivariate):

@@ -21,6 +21,7 @@ from symbayes.distributions.base import Distribution
 from symbayes.distributions.multivariate import Multivariate
 from symbayes.notation.display import Verbatim, equation
 from symbayes.notation.parser import parse
+from symbayes.notation.plain import plain
 from symbayes.notation.reader import name_key
 
 
@@ -159,7 +160,7 @@ def _written(state: State) -> tuple[Any, ...]:
     """The data as they stand after a bar: `z = 4` if they are that short."""
     observed = {variable.shown: state.data[variable.symbol] for variable in state.observed}
     if len(observed) <= 2 and all(
-        isinstance(o, Value) and (o.value.is_Atom and len(str(o.value)) < 8) for o in observed.values()
+        isinstance(o, Value) and (o.value.is_Atom and len(plain(o.value)) < 8) for o in observed.values()
     ):
-        return tuple(x if str(x) == str(o.value) else equation(x, o.value) for x, o in observed.items())  # pyright: ignore[reportAttributeAccessIssue]
+        return tuple(x if plain(x) == plain(o.value) else equation(x, o.value) for x, o in observed.items())  # pyright: ignore[reportAttributeAccessIssue]
     return (Verbatim("data"),)

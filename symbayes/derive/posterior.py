@@ -60,9 +60,9 @@ class Posterior:
         from symbayes.derive.questions import QuestionReader
 
         expect(question, str, "a question as text; SymPy objects go to the other methods")
-        losses = expect({} if losses is None else losses, Mapping, "a dict from actions to losses")
+        table = expect({} if losses is None else losses, Mapping, "a dict from actions to losses")
         with limits.time_limit():
-            reader = QuestionReader(self, losses, sequentially)
+            reader = QuestionReader(self, table, sequentially)
             found = reader.question(parse(question.strip().rstrip("?")))
         source = found.source or Source.of(found, self, lambda other: other.ask(question, losses))
         return found.with_source(replace(source, text=question)).with_title(

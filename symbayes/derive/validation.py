@@ -12,7 +12,8 @@ from symbayes.algebra.negativity import negative_point
 from symbayes.algebra.polynomials import linear
 from symbayes.algebra.ranges import ranges
 from symbayes.algebra.signs import Inequality, assuming, decide, holds, require
-from symbayes.algebra.terms import KINKS, Region, Term, between, multiply, regions, smooth
+from symbayes.algebra.terms import KINKS, Region, Term, between, multiply, put, regions, smooth
+from symbayes.algebra.tidy import tidy
 from symbayes.core.errors import IntractableError, SymbayesError, located, suggest
 from symbayes.core.numbers import from_flint
 from symbayes.derive import joint
@@ -70,7 +71,7 @@ def check_parameters(state: State, variable: Variable) -> None:
 def _check_branch(state: State, variable: Variable, branch: Branch) -> None:
     values = {**state.known, **branch.when}
     for name, value, domain in branch.law.slots():
-        value = value.xreplace(values)
+        value = tidy(put(value, values)) if value.has(*values) else value  # which checks its size
         if domain.assumptions.get("integer") and not value.is_integer and not _stays_whole(state, value):
             raise SymbayesError(f"{name} must be {domain.description}, but {pretty(value)} need not be")
     limits = regions(branch.event.xreplace(values)) if not state.listed(branch.event.free_symbols) else []
@@ -115,7 +116,7 @@ def _cases(state: State, branch: Branch, condition: Inequality) -> Iterator[tupl
             if branch.event.xreplace(given) != sp.false and all(
                 given.get(s, v) == v for s, v in branch.when.items()
             ):
-                yield condition.at(given), given
+                yield condition._replace(expr=tidy(put(condition.expr, given))), given
 
 
 def _holds_piece_by_piece(condition: Inequality) -> bool:

@@ -126,7 +126,9 @@ class LawReader(Reader):
 
     def _mixture(self, group: Group) -> Any:
         def component(node: Node) -> Any:
-            is_law = as_call(node) or (isinstance(node, Group) and node.bracket == "{")
+            name = call[0].text if (call := as_call(node)) else None
+            is_table = isinstance(node, Group) and node.bracket == "{"
+            is_law = is_table or (name and (name not in self.functions or _family(name)))
             return self.law(node) if is_law else self.scalar(node)
 
         if not group.items or len({isinstance(item, Pair) for item in group.items}) > 1:

@@ -159,7 +159,7 @@ class Univariate(Distribution):
             and low.is_number
             and not any(map(varies, self.support()))
         ):
-            return value_of(self.terms(low))
+            return value_of(substitute(self.terms(k := self.variable()), {k: low}))
         before = low - 1 if self.discrete else low
         if self.lower_tail(before if to_last else high) is None:
             return self._mass_from_density(low, high)

@@ -2,58 +2,71 @@
 
 import re
 import tomllib
+import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from symbayes.core import limits
-from symbayes.core.errors import LimitError, Place, SymbayesError
+from symbayes.core.errors import LimitError, Place, SymbayesError, located
 from symbayes.notation.alphabet import ACCENT_COMMANDS, FONTS, LAYOUT, SIGNS, TEXTS, WORDS
 
 _ESCAPES = {"b": "\b", "t": "\t", "n": "\n", "f": "\f", "r": "\r"}
 _COMMANDS = {*FONTS, *TEXTS, *LAYOUT, *WORDS, *ACCENT_COMMANDS, "begin", *(sign[1:] for sign in SIGNS)}
+_KEYS = re.compile(r"[\s\[]*+([^=\]#]{1,200}+)[=\]]")  # at the start of a line, perhaps dotted and quoted
 _LITERAL = "LaTeX needs single quotes ('…' or '''…'''), in which a backslash is a backslash"
 
 
 class TomlFile:
     def __init__(self, text: str, name: str | None = None) -> None:
         self.text, self.name = text.removeprefix("\ufeff"), name
-        self.lines = self.text.splitlines()
+        _check_size(len(text), "this problem")
+        self.lines = re.split(r"\r?\n", self.text)  # as TOML counts them
+        with located(Place(name)), limits.time_limit():
+            self.content = self._parsed()
+            self._refuse_eaten_commands()
+
+    def _parsed(self) -> dict[str, Any]:
         try:
-            self.content: dict[str, Any] = tomllib.loads(self.text, parse_float=Decimal)
+            return tomllib.loads(self.text, parse_float=Decimal)
+        except SymbayesError:
+            raise
         except tomllib.TOMLDecodeError as error:
             raise self._explained(str(error)) from None
         except (RecursionError, ValueError, ArithmeticError):
             raise LimitError(
                 "this file is nested too deeply, or has too long a number; put a long one in quotes",
-                Place(name),
             ) from None
-        self._refuse_eaten_commands()
 
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
-            limits.at_most(
-                path.stat().st_size,
-                limits.PROBLEM_BYTES,
-                f"{path} is larger than {{}} bytes; put the data in a table",
-            )
+            with located(Place(str(path))):
+                _check_size(path.stat().st_size, "this file")
             return cls(path.read_text(encoding="utf-8-sig"), str(path))
         except OSError as error:
             raise SymbayesError(f"cannot read {path}: {error.strerror}") from None
         except UnicodeDecodeError:
             raise SymbayesError(f"{path} is not UTF-8 text; save it as UTF-8") from None
 
+    @cached_property
+    def _lines_by_key(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for index, line in enumerate(self.lines):
+            for key in match[1].split(".") if (match := _KEYS.match(line)) else ():
+                found[key.strip(" \t\"'")].append(index)
+        return found
+
     def place(self, *keys: str | None) -> Place:
-        """The line of a key, found within the tables before it."""
-        found = 0
-        for key in keys:
-            pattern = re.compile(
-                rf"""\s*(\[+\s*)?(\S+\.)?["']?{re.escape(key or "")}["']?\s*[=\].]""",
-                re.IGNORECASE if key == keys[0] else 0,
-            )
-            found = next((i for i in range(found, len(self.lines)) if pattern.match(self.lines[i])), found)
+        """The line of a key, found within the tables before it. The first key may be in any case."""
+        first, *inner = (key or "" for key in keys)
+        spellings = (first, first.title(), first.upper())
+        found = min((index for key in spellings for index in self._lines_by_key.get(key, ())), default=0)
+        for key in inner:
+            found = next((index for index in self._lines_by_key.get(key, ()) if index >= found), found)
         return Place(self.name, found + 1)
 
     def start_of_text(self, key: str) -> Place:
@@ -72,6 +85,12 @@ class TomlFile:
         text = self.lines[line - 1] if line and line <= len(self.lines) else None
         if "\\" in (text or "") and ("'\\'" in cause or "hex" in cause):
             cause += f"; {_LITERAL}"
+        elif text and text.lstrip().startswith("```"):
+            cause += "; remove the ``` lines around the problem"
+        elif text and (space := re.search(r"[^\S \t]", text)):
+            cause += (
+                f"; replace the {unicodedata.name(space[0], 'control character').lower()} with a plain space"
+            )
         elif text and re.search(r"[“”‘’]", text):
             cause += '; use straight quotes (")'
         elif text and "=" in text and cause.startswith(("Invalid value", "Expected newline", "Unclosed")):
@@ -98,6 +117,10 @@ class TomlFile:
                 ):
                     cause = f"in double quotes, TOML reads \\{command[0]} as a control character; {_LITERAL}"
                     raise SymbayesError(cause, Place(self.name, number, text=line, column=match.start()))
+
+
+def _check_size(size: int, what: str) -> None:
+    limits.at_most(size, limits.PROBLEM_BYTES, what + " is larger than {} bytes; put the data in a table")
 
 
 def _strings(value: Any) -> Iterator[str]:

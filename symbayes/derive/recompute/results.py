@@ -24,7 +24,7 @@ _RESOLUTIONS = [
     (Resolution(0.3, 2.7, 100), Resolution(0.22, 2.86, 200)),
 ]
 _TOLERANCE = 1e-8
-_ROUNDING = 1e-20  # the scale for a result of exactly zero, which floats miss by their rounding
+_ROUNDING = 1e-20  # below which floats may take zero for a number, or a number for zero
 _COARSEST = 1e-3  # error of the grid beyond which it says nothing
 
 
@@ -284,7 +284,9 @@ def recompute(derivation: Derivation) -> Agreement:
 def _judged(comparisons: list[Comparison]) -> Agreement:
     worst = 1e-15
     for derived, relation, (value, error, scale) in comparisons:
-        scale = max(scale, abs(derived), 1e-300 if derived else _ROUNDING)
+        scale = max(scale, abs(derived), 1e-300)
+        if (derived == 0) != (value == 0) and scale < _ROUNDING:
+            return Agreement(None, reason="the grid cannot tell so small a value from zero")
         if not error / scale < _COARSEST:
             return Agreement(None, reason="the grid does not settle on a value")
         gap = {"=": abs(derived - value), "≤": derived - value, "≥": value - derived}[relation] / scale

@@ -36,7 +36,7 @@ class Normaliser:
     def __init__(self, phi: Sequence[Any], space: Space, beside: Sequence[Any] = ()) -> None:
         """The components of v are ṽ₁, ṽ₂, … if φ, or a formula `beside` it, has a v₁ of its own."""
         self.phi, self.space, numbers = tuple(phi), space, range(1, len(phi) + 1)
-        taken = {name_key(symbol.name) for symbol in sp.Tuple(*phi, *beside).free_symbols}
+        taken = {name_key(str(symbol)) for symbol in sp.Tuple(*phi, *beside).free_symbols}
         letter = "v" if taken.isdisjoint(f"v{k}" for k in numbers) else "vtilde"
         self.v = tuple(sp.Symbol(f"{letter}_{k}", real=True) for k in numbers)
         self.exponent = sp.Add(*(v * phi for v, phi in zip(self.v, phi, strict=True)))

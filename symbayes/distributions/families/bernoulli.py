@@ -3,10 +3,7 @@
 from typing import Any
 
 from symbayes.algebra.polynomials import ONE, ZERO
-from symbayes.distributions.parameters import (
-    PROBABILITY,
-    Parameter,
-)
+from symbayes.distributions.parameters import PROBABILITY, Parameter
 from symbayes.distributions.univariate import Discrete
 
 

@@ -5,16 +5,10 @@ from typing import Any
 from symbayes.algebra.polynomials import ONE, ZERO
 from symbayes.algebra.shapes import Shape
 from symbayes.algebra.signs import positive
-from symbayes.algebra.special import (
-    BetaRatio,
-    CompleteBeta,
-)
+from symbayes.algebra.special import BetaRatio, CompleteBeta
 from symbayes.algebra.terms import Region
 from symbayes.distributions.kernels import Match
-from symbayes.distributions.parameters import (
-    POSITIVE,
-    Parameter,
-)
+from symbayes.distributions.parameters import POSITIVE, Parameter
 from symbayes.distributions.univariate import Univariate
 
 

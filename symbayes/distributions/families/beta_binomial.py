@@ -6,18 +6,9 @@ import sympy as sp
 
 from symbayes.algebra.polynomials import ZERO
 from symbayes.algebra.shapes import Shape
-from symbayes.algebra.special import (
-    Choose,
-    CompleteBeta,
-    CompleteGamma,
-    Factorial,
-)
+from symbayes.algebra.special import Choose, CompleteBeta, CompleteGamma, Factorial
 from symbayes.distributions.kernels import Match
-from symbayes.distributions.parameters import (
-    COUNT,
-    POSITIVE,
-    Parameter,
-)
+from symbayes.distributions.parameters import COUNT, POSITIVE, Parameter
 from symbayes.distributions.univariate import Discrete
 
 

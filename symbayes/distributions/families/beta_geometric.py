@@ -6,15 +6,9 @@ import sympy as sp
 
 from symbayes.algebra.polynomials import ONE
 from symbayes.algebra.shapes import Shape
-from symbayes.algebra.special import (
-    CompleteBeta,
-    CompleteGamma,
-)
+from symbayes.algebra.special import CompleteBeta, CompleteGamma
 from symbayes.distributions.kernels import Match
-from symbayes.distributions.parameters import (
-    POSITIVE,
-    Parameter,
-)
+from symbayes.distributions.parameters import POSITIVE, Parameter
 from symbayes.distributions.univariate import Discrete
 
 

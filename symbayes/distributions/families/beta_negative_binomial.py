@@ -6,16 +6,9 @@ import sympy as sp
 
 from symbayes.algebra.polynomials import ZERO
 from symbayes.algebra.shapes import Shape
-from symbayes.algebra.special import (
-    CompleteBeta,
-    CompleteGamma,
-    Factorial,
-)
+from symbayes.algebra.special import CompleteBeta, CompleteGamma, Factorial
 from symbayes.distributions.kernels import Match
-from symbayes.distributions.parameters import (
-    POSITIVE,
-    Parameter,
-)
+from symbayes.distributions.parameters import POSITIVE, Parameter
 from symbayes.distributions.univariate import Discrete
 
 

@@ -6,18 +6,10 @@ import sympy as sp
 
 from symbayes.algebra.polynomials import ZERO
 from symbayes.algebra.shapes import Shape
-from symbayes.algebra.special import (
-    BetaRatio,
-    Choose,
-    Factorial,
-)
+from symbayes.algebra.special import BetaRatio, Choose, Factorial
 from symbayes.algebra.tidy import neat
 from symbayes.distributions.kernels import Match
-from symbayes.distributions.parameters import (
-    COUNT,
-    PROBABILITY,
-    Parameter,
-)
+from symbayes.distributions.parameters import COUNT, PROBABILITY, Parameter
 from symbayes.distributions.univariate import Discrete
 
 

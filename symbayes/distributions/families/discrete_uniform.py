@@ -5,10 +5,7 @@ from typing import Any
 from symbayes.algebra.shapes import Shape
 from symbayes.algebra.signs import Inequality, at_least
 from symbayes.distributions.kernels import Match
-from symbayes.distributions.parameters import (
-    INTEGER,
-    Parameter,
-)
+from symbayes.distributions.parameters import INTEGER, Parameter
 from symbayes.distributions.univariate import Discrete
 
 

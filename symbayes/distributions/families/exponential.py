@@ -5,11 +5,7 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.polynomials import ZERO
-from symbayes.distributions.parameters import (
-    POSITIVE,
-    Parameter,
-    reciprocal,
-)
+from symbayes.distributions.parameters import POSITIVE, Parameter, reciprocal
 from symbayes.distributions.univariate import Univariate
 
 

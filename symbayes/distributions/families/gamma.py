@@ -6,18 +6,9 @@ import sympy as sp
 
 from symbayes.algebra.polynomials import ZERO
 from symbayes.algebra.shapes import Shape
-from symbayes.algebra.special import (
-    CompleteGamma,
-    GammaP,
-    GammaQ,
-    power,
-)
+from symbayes.algebra.special import CompleteGamma, GammaP, GammaQ, power
 from symbayes.distributions.kernels import Match
-from symbayes.distributions.parameters import (
-    POSITIVE,
-    Parameter,
-    reciprocal,
-)
+from symbayes.distributions.parameters import POSITIVE, Parameter, reciprocal
 from symbayes.distributions.univariate import Univariate
 
 

@@ -6,12 +6,10 @@ import sympy as sp
 
 from symbayes.algebra.polynomials import ONE
 from symbayes.algebra.shapes import Shape
+from symbayes.algebra.special import power
 from symbayes.distributions import conventions
 from symbayes.distributions.kernels import Match
-from symbayes.distributions.parameters import (
-    CHANCE,
-    Parameter,
-)
+from symbayes.distributions.parameters import CHANCE, Parameter
 from symbayes.distributions.univariate import Discrete
 from symbayes.notation.display import Plus
 
@@ -35,7 +33,7 @@ class Geometric(Discrete):
         return Match(cls.unchecked(1 - miss), miss / (1 - miss), {1 - cls.p.letter: miss})
 
     def lower_tail(self, x: Any) -> Any:
-        return 1 - (1 - self.p) ** x
+        return 1 - power(1 - self.p, x)
 
     def factorial_moment(self, order: int) -> Any:
         return sp.factorial(order) * (1 - self.p) ** (order - 1) / self.p**order

@@ -6,14 +6,9 @@ import sympy as sp
 
 from symbayes.algebra.polynomials import ZERO
 from symbayes.algebra.signs import Inequality, at_least
-from symbayes.algebra.special import (
-    Choose,
-)
+from symbayes.algebra.special import Choose
 from symbayes.algebra.terms import Region
-from symbayes.distributions.parameters import (
-    COUNT,
-    Parameter,
-)
+from symbayes.distributions.parameters import COUNT, Parameter
 from symbayes.distributions.univariate import Discrete
 
 

@@ -5,11 +5,7 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.polynomials import ONE
-from symbayes.distributions.parameters import (
-    POSITIVE,
-    REAL,
-    Parameter,
-)
+from symbayes.distributions.parameters import POSITIVE, REAL, Parameter
 from symbayes.distributions.univariate import Univariate
 
 

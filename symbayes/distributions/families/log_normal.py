@@ -6,18 +6,9 @@ import sympy as sp
 
 from symbayes.algebra.polynomials import ZERO
 from symbayes.algebra.shapes import Shape
-from symbayes.algebra.special import (
-    InversePhi,
-    Phi,
-    sqrt,
-)
+from symbayes.algebra.special import InversePhi, Phi, sqrt
 from symbayes.distributions.kernels import Match
-from symbayes.distributions.parameters import (
-    POSITIVE,
-    REAL,
-    SPREADS,
-    Parameter,
-)
+from symbayes.distributions.parameters import POSITIVE, REAL, SPREADS, Parameter
 from symbayes.distributions.univariate import Univariate
 
 

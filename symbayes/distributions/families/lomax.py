@@ -6,15 +6,10 @@ import sympy as sp
 
 from symbayes.algebra.polynomials import ZERO
 from symbayes.algebra.shapes import Shape
-from symbayes.algebra.special import (
-    power,
-)
+from symbayes.algebra.special import power
 from symbayes.algebra.terms import Region
 from symbayes.distributions.kernels import Match
-from symbayes.distributions.parameters import (
-    POSITIVE,
-    Parameter,
-)
+from symbayes.distributions.parameters import POSITIVE, Parameter
 from symbayes.distributions.univariate import Univariate
 
 
@@ -39,10 +34,10 @@ class Lomax(Univariate):
         return None
 
     def lower_tail(self, x: Any) -> Any:
-        return 1 - (self.lam / (x + self.lam)) ** self.alpha
+        return 1 - self.upper_tail(x)
 
     def upper_tail(self, x: Any) -> Any:
-        return (self.lam / (x + self.lam)) ** self.alpha
+        return power(self.lam / (x + self.lam), self.alpha)
 
     def moments_below(self) -> Any:
         return self.alpha

@@ -6,19 +6,10 @@ import sympy as sp
 
 from symbayes.algebra.polynomials import ZERO
 from symbayes.algebra.shapes import Shape
-from symbayes.algebra.special import (
-    BetaRatio,
-    CompleteGamma,
-    Factorial,
-    power,
-)
+from symbayes.algebra.special import BetaRatio, CompleteGamma, Factorial, power
 from symbayes.distributions import conventions
 from symbayes.distributions.kernels import Match
-from symbayes.distributions.parameters import (
-    CHANCE,
-    POSITIVE,
-    Parameter,
-)
+from symbayes.distributions.parameters import CHANCE, POSITIVE, Parameter
 from symbayes.distributions.univariate import Discrete
 from symbayes.notation.display import applied
 

@@ -5,21 +5,11 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.shapes import Shape
-from symbayes.algebra.special import (
-    InversePhi,
-    Phi,
-    exponential,
-    sqrt,
-)
+from symbayes.algebra.special import InversePhi, Phi, exponential, sqrt
 from symbayes.core.numbers import exact
 from symbayes.distributions.families.multivariate_normal import MultivariateNormal
 from symbayes.distributions.kernels import Match
-from symbayes.distributions.parameters import (
-    POSITIVE,
-    REAL,
-    SPREADS,
-    Parameter,
-)
+from symbayes.distributions.parameters import POSITIVE, REAL, SPREADS, Parameter
 from symbayes.distributions.univariate import Univariate
 
 

@@ -6,15 +6,10 @@ import sympy as sp
 
 from symbayes.algebra.shapes import Shape
 from symbayes.algebra.signs import sign
-from symbayes.algebra.special import (
-    power,
-)
+from symbayes.algebra.special import power
 from symbayes.algebra.terms import Region
 from symbayes.distributions.kernels import Match
-from symbayes.distributions.parameters import (
-    POSITIVE,
-    Parameter,
-)
+from symbayes.distributions.parameters import POSITIVE, Parameter
 from symbayes.distributions.univariate import Univariate
 
 
@@ -37,10 +32,10 @@ class Pareto(Univariate):
         return Match(cls.unchecked(shape.low, alpha), power(shape.low, -alpha) / alpha, readings)
 
     def lower_tail(self, x: Any) -> Any:
-        return 1 - (self.m / x) ** self.alpha
+        return 1 - self.upper_tail(x)
 
     def upper_tail(self, x: Any) -> Any:
-        return (self.m / x) ** self.alpha
+        return power(self.m / x, self.alpha)
 
     def moments_below(self) -> Any:
         return self.alpha

@@ -6,16 +6,9 @@ import sympy as sp
 
 from symbayes.algebra.polynomials import ZERO
 from symbayes.algebra.shapes import Shape
-from symbayes.algebra.special import (
-    Factorial,
-    GammaP,
-    GammaQ,
-)
+from symbayes.algebra.special import Factorial, GammaP, GammaQ
 from symbayes.distributions.kernels import Match
-from symbayes.distributions.parameters import (
-    NONNEGATIVE,
-    Parameter,
-)
+from symbayes.distributions.parameters import NONNEGATIVE, Parameter
 from symbayes.distributions.univariate import Discrete
 
 

@@ -7,19 +7,10 @@ import sympy as sp
 from symbayes.algebra.polynomials import ONE, coefficients
 from symbayes.algebra.shapes import Shape
 from symbayes.algebra.signs import sign
-from symbayes.algebra.special import (
-    CompleteBeta,
-    StudentPhi,
-    power,
-    sqrt,
-)
+from symbayes.algebra.special import CompleteBeta, StudentPhi, power, sqrt
 from symbayes.algebra.tidy import neat
 from symbayes.distributions.kernels import Match
-from symbayes.distributions.parameters import (
-    POSITIVE,
-    REAL,
-    Parameter,
-)
+from symbayes.distributions.parameters import POSITIVE, REAL, Parameter
 from symbayes.distributions.univariate import Univariate
 
 

@@ -5,10 +5,7 @@ from typing import Any
 from symbayes.algebra.shapes import Shape
 from symbayes.algebra.signs import Inequality, positive
 from symbayes.distributions.kernels import Match
-from symbayes.distributions.parameters import (
-    REAL,
-    Parameter,
-)
+from symbayes.distributions.parameters import REAL, Parameter
 from symbayes.distributions.univariate import Univariate
 
 

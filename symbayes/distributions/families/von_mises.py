@@ -7,11 +7,7 @@ import sympy as sp
 from symbayes.algebra.shapes import Shape
 from symbayes.algebra.special import sqrt
 from symbayes.distributions.kernels import Match
-from symbayes.distributions.parameters import (
-    POSITIVE,
-    REAL,
-    Parameter,
-)
+from symbayes.distributions.parameters import POSITIVE, REAL, Parameter
 from symbayes.distributions.univariate import Univariate
 
 

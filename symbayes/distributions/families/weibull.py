@@ -7,15 +7,10 @@ import sympy as sp
 from symbayes.algebra.polynomials import ZERO
 from symbayes.algebra.shapes import Shape
 from symbayes.algebra.signs import positive, sign
-from symbayes.algebra.special import (
-    CompleteGamma,
-)
+from symbayes.algebra.special import CompleteGamma, power
 from symbayes.algebra.terms import Region
 from symbayes.distributions.kernels import Match
-from symbayes.distributions.parameters import (
-    POSITIVE,
-    Parameter,
-)
+from symbayes.distributions.parameters import POSITIVE, Parameter
 from symbayes.distributions.univariate import Univariate
 
 
@@ -51,7 +46,7 @@ class Weibull(Univariate):
         return 1 - self.upper_tail(x)
 
     def upper_tail(self, x: Any) -> Any:
-        return sp.exp(-(x**self.k) / self.lam**self.k)
+        return sp.exp(-power(x, self.k) / power(self.lam, self.k))
 
     def moment_formula(self, order: int) -> Any:
         return self.lam**order * CompleteGamma(1 + order / self.k)
