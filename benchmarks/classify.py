@@ -22,7 +22,7 @@ import symbayes as sb
 COMMANDS = [(150, 10, 3, 6), (100_000, 10, 3, 6), (1_000_000, 10, 3, 6), (100_000, 64, 3, None)]
 FITS = [*COMMANDS[1:], (100_000, 2, 2, 1), (100_000, 5, 5, 0), (100_000, 30, 2, 4), (100_000, 30, 10, 2)]
 PEERS = {"LDA": LinearDiscriminantAnalysis, "QDA": QuadraticDiscriminantAnalysis}
-OURS = "from symbayes.cli import main; main()"
+OURS = "from symbayes.cli import program; program()"
 # It leaves out the working and the leave-one-out accuracy, which the command also gives.
 SCRIPT = """
 import sys
