@@ -41,6 +41,19 @@ def test_curves_and_window(model, data, prior, posterior):
     assert np.diff(posterior.cdf(xs)).max() < 0.03
 
 
+@pytest.mark.parametrize(
+    ("prior", "law"),
+    [
+        ("Beta(1/2, 21/2)", stats.beta(0.5, 10.5)),
+        ("Gamma(1/5, 2)", stats.gamma(0.2, scale=0.5)),
+        ("Cauchy(3, 1)", stats.cauchy(3)),
+    ],
+)
+def test_the_window_holds_the_mass_despite_a_pole_or_a_heavy_tail(prior, law):
+    xs, _ = lines(panels(f"t ~ {prior}", "")["Prior of t"])["prior"]
+    assert 0.95 < law.cdf(xs[-1]) - law.cdf(xs[0]) < 0.9999
+
+
 def test_the_likelihood_and_the_interval():
     axes = panels("t ~ Beta(2, 3); z ~ Binomial(5, t)", "z = 4", 'a = "interval(t, 0.9)"')["Posterior of t"]
     xs, heights = lines(axes)["likelihood (scaled)"][:, 1:-1]

@@ -149,3 +149,32 @@ def test_long_work_shows_progress_on_a_terminal(tmp_path):
     assert re.search(rb"working \(\d+ s\)", os.read(screen, 100))
     problem.write_text('model = "x ~ Beta(2, 3)"')
     assert b"Beta(2, 3)" in process.communicate()[0]
+
+
+def test_a_problems_data_is_an_input_too(tmp_path):
+    (tmp_path / "d.txt").write_text("x\n1\n")
+    (tmp_path / "p.toml").write_text('model = "r ~ Gamma(1, 1); x ~ Poisson(r)"\ndata.x = { file = "d.txt" }')
+    for command in (["derive", tmp_path / "p.toml"], ["check", tmp_path / "p.toml", "1"]):
+        assert "is an input" in run(*command, "-o", tmp_path / "d.txt").stderr
+    assert (tmp_path / "d.txt").read_text() == "x\n1\n"
+
+
+def test_writing_the_review_sheet_again_keeps_its_decisions(tmp_path):
+    quiz, sheet = EXAMPLES[0].parents[1] / "docs/grading", tmp_path / "review.csv"
+    command = ["grade", quiz / "quiz.toml", quiz / "answers.csv", "-f", "review", "-o", sheet]
+    run(*command)
+    sheet.write_text(sheet.read_text().replace("S05,b,,,", "S05,b,0.5,half,"))
+    assert run(*command).exit_code == 0 and "S05,b,0.5,half," in sheet.read_text()
+
+
+def test_other_spellings_of_the_output_options(tmp_path):
+    assert run(*COIN, "-f", "MD", "-o", "-").stdout == run(*COIN, "-f", "markdown").stdout
+    assert "<img" in run("derive", "--plot", *COIN[1:], "-f", "html").stdout
+    assert run("examples", "iris", "-o", tmp_path / "iris.html").exit_code == 2
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk():
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run([sys.executable, "-m", "symbayes", *COIN], stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode == 2 and done.stderr.startswith(b"error: cannot write to standard output")

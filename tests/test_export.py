@@ -12,6 +12,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 from symbayes.cli import main
 from symbayes.core.errors import display_width
@@ -131,7 +132,8 @@ def test_every_example_typesets(sheet, tmp_path):
 def test_every_example_renders(tmp_path):
     run("derive", *EXAMPLES, "-o", tmp_path / "all.html")
     assert "<code>" not in (tmp_path / "all.html").read_text("utf-8")  # which stands for a failed formula
-    assert len(re.findall(r"Problem \d+:", rendered(tmp_path / "all.html"))) == len(EXAMPLES)
+    shown = rendered(tmp_path / "all.html")
+    assert len(re.findall(r"Problem \d+:", shown)) == len(EXAMPLES) and not re.search(r"\dpt\]|\\[a-z]", shown)
 
 
 def test_every_example_fits_a_terminal():
@@ -228,9 +230,11 @@ def test_without_tex_a_pdf_says_what_to_install(tmp_path, monkeypatch):
     ("written", "shown"),
     [
         (r"$\theta^2 \le \frac12$", "θ² ≤ 1/2"),
-        (r"\(\bar{x} = \frac{1}{n + 1}\sum_i x_i\)", "x̄ = 1/(n + 1) ∑ᵢ xᵢ"),
+        (r"\(\bar{x} = \frac{1}{n + 1}\sum_i x_i\)", "x̄ = (1/(n + 1))∑ᵢ xᵢ"),
         (r"$\Sigma = \begin{pmatrix} 2 & 1 \\ 1 & 2 \end{pmatrix}$", "Σ = [2, 1; 1, 2]"),
         (r"$P(\text{赤} \mid A) = \sqrt{2\pi} \binom{n}{k}$", "P(赤 | A) = √(2π) C(n, k)"),
+        (r"$2\frac{1}{2}$, $\sqrt[3]{x+1}$, $\log\frac{p}{q}$", "2 1/2, (x+1)^(1/3), log(p/q)"),
+        (r"$ x \overset{iid}{\sim} N $ costs \$7 or \emph{50\%}", "x ~^iid N costs $7 or 50%"),
         (r"$\def\a{b}$ and $x^\log$ and $5 or $6", r"$\def\a{b}$ and $x^\log$ and $5 or $6"),
     ],
 )
@@ -266,3 +270,45 @@ def test_a_paragraph_loses_nothing_and_fits(words):
 def test_a_sheet_states_the_whole_question(question, wording):
     model = ["a ~ Normal(0, 1)", "b ~ Bernoulli(1/2)", "y ~ Normal(a*t + b, 1)", "t = [1, 2]", "y = [0, 3]"]
     assert run("derive", *model, "-a", question, "--sheet", "questions").endswith(f"(a) {wording}\n")
+
+
+@needs("pdflatex", "pdftotext")
+def test_a_fragment_fits_a_plain_article(tmp_path):
+    body = run("derive", *EXAMPLES[1::3], "--title", 'A "quoted" title', "-f", "latex-fragment")
+    start = (
+        r"\documentclass{article}\usepackage{amsmath,amssymb,array,graphicx,longtable}\begin{document}\sloppy"
+    )
+    (tmp_path / "mine.tex").write_text(f"{start}\n{body}\\end{{document}}", "utf-8")
+    assert '"quoted"' in typeset(tmp_path / "mine.tex")
+
+
+def test_a_statement_keeps_its_displays_and_lists(tmp_path):
+    problem = tmp_path / "p.toml"
+    problem.write_text('statement = """Let $$a = b$$ hold.\n- one\n- two"""\nmodel = \'x ~ Beta(1, 2)\'')
+    assert "Let\n\n    a = b\n\n    hold.\n\n    - one\n\n    - two\n" in run("derive", problem)
+
+
+def test_a_key_meets_the_precision_that_its_sheet_demands(tmp_path):
+    problem = tmp_path / "p.toml"
+    problem.write_text("model = 'p ~ Beta(5, 2)'\nask.a = { question = 'median(p)', digits = 9 }")
+    assert "at least 9 significant digits" in run("derive", problem, "-s", "questions")
+    assert run("derive", problem, "-s", "key").split()[-1] == f"{stats.beta(5, 2).median():.9f}"
+
+
+def test_the_ends_of_an_interval_are_told_apart():
+    ends = [f"{end:.2f}" for end in stats.norm(2500000, 2).interval(0.95)]
+    for sheet in ("key", "solutions"):
+        shown = run("derive", "m ~ Normal(2500000, 4)", "-a", "interval(m, 0.95)", "-s", sheet)
+        assert all(end in shown for end in ends)
+
+
+@pytest.mark.parametrize("sheet", ["key", "solutions"])
+def test_a_long_table_shows_its_likeliest_rows(sheet):
+    shown = run("derive", "k ~ DiscreteUniform(1, 99)", "z ~ Binomial(900, k/100)", "z = 560", "-s", sheet)
+    weights = stats.binom.pmf(560, 900, [k / 100 for k in range(1, 100)])
+    assert all(f"{weights[k - 1] / weights.sum():.6f}" in shown for k in (61, 62, 63))
+
+
+def test_a_kernels_letters_are_not_the_problems():
+    shown = " ".join(run("derive", "p ~ Beta(a, b)", "z ~ Binomial(n, p)", "z = k").split())
+    assert "aₙ − 1 = a + k − 1" in shown

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 from typing import Any
 
 import click
@@ -14,6 +13,7 @@ from symbayes.cli.conjugate import conjugate
 from symbayes.cli.derive import derive
 from symbayes.cli.examples import examples
 from symbayes.cli.grade import grade
+from symbayes.cli.output import with_bare_plot
 from symbayes.cli.verify import verify
 from symbayes.core.errors import SymbayesError
 
@@ -23,6 +23,9 @@ _UNUSABLE, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141  # the last two as a shell r
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, with_bare_plot(args))
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -35,7 +38,6 @@ class _Commands(click.Group):
             streams.say("Interrupted.")
             ctx.exit(_INTERRUPTED)
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it once more
             ctx.exit(_PIPE_CLOSED)
 
 

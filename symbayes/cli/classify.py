@@ -8,6 +8,7 @@ import click
 
 from symbayes.cli import streams
 from symbayes.cli.output import FILE, Output, output_options
+from symbayes.core.errors import SymbayesError
 
 
 def _table_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -39,11 +40,15 @@ def _table_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
-def _read(options: dict[str, Any]) -> tuple[Any, Any, Any]:
+def _read(options: dict[str, Any], figure: str | None) -> tuple[Any, Any, Any]:
     """The table, the second table and the new points."""
     from symbayes.files.datasets import Dataset
     from symbayes.files.tables import read_table
 
+    if figure and not options["output"].plot:
+        raise SymbayesError("--figure chooses what --plot draws; give --plot too")
+    if options["save"] and options["save"].suffix.lower() not in (".csv", ".txt", ""):
+        raise SymbayesError(f"--save writes CSV, so {options['save']} should end in .csv")
     streams.working_on(f"reading {options['table'].name}")
     data = Dataset.of(read_table(options["table"], options["sheet"]), options["label"], options["columns"])
     new = options["predict"] and data.like(read_table(options["predict"]))
@@ -101,7 +106,7 @@ def classify(method: str, priors: str | None, figure: str | None, **options: Any
 
     if not options["label"]:
         raise click.UsageError("--label is needed, to name the column that holds the classes")
-    data, new, points = _read(options)
+    data, new, points = _read(options, figure)
     model = (LDA if method == "lda" else QDA)(_priors(priors), options["estimator"]).fit(
         data.rows, data.labels
     )
@@ -143,7 +148,7 @@ def project(method: str, size: int | None, standardise: bool, figure: str | None
 
     if method == "fisher" and not options["label"]:
         raise click.UsageError("Fisher's projection needs --label; --method pca does not")
-    data, new, points = _read(options)
+    data, new, points = _read(options, figure)
     estimator = options["estimator"]
     model = LDA(None, estimator, size) if method == "fisher" else PCA(size, standardise, estimator)
     model.fit(data.rows, data.labels)

@@ -40,6 +40,13 @@ if TYPE_CHECKING:
     default="solutions",
     help="A question sheet, an answer key, or (the default) full solutions.",
 )
+@click.option(
+    "--digits",
+    type=click.IntRange(6, 1000),
+    default=6,
+    metavar="N",
+    help="Significant digits of decimals. Default: 6.",
+)
 @click.option("--title", help="A title for the whole document.")
 @output_options(plots="Draw prior, likelihood, posterior and predictive.")
 def derive(problem: tuple[str, ...], output: Output, **options: Any) -> None:
@@ -62,24 +69,25 @@ def solve(
     sequential: bool = False,
     check: bool = False,
     sheet: str = "solutions",
+    digits: int = 6,
     title: str | None = None,
 ) -> None:
     from symbayes.export import sheets
     from symbayes.files.arguments import problems_from
+    from symbayes.working.digits import showing_digits
 
     if sheet == "questions" and (check or output.plot):
         raise SymbayesError("--check and --plot would give answers away on a question sheet")
     problems, documents, disagrees = problems_from(problem, ask, convention), [], False
     output.spare(*(Path(name) for name in problem if name.lower().endswith(".toml")))
-    for number, each in enumerate(problems, 1):
-        answers = _solved(each, sequential)
-        checks = _recomputed(answers) if check else {}
-        disagrees |= any(found.agrees is False for found in checks.values())
-        document = sheets.SHEETS[sheet](each, answers, checks)
-        documents.append(
-            output.pictured(document, partial(_plot, each, answers), number * (len(problems) > 1))
-        )
-    output.deliver(lambda: sheets.collected(documents, title))
+    with showing_digits(max(digits, sheets.digits_for(problems))):
+        for number, each in enumerate(problems, 1):
+            answers = _solved(each, sequential)
+            checks = _recomputed(answers) if check else {}
+            disagrees |= any(found.agrees is False for found in checks.values())
+            document, draw = sheets.SHEETS[sheet](each, answers, checks), partial(_plot, each, answers)
+            documents.append(output.pictured(document, draw, number * (len(problems) > 1)))
+        output.deliver(lambda: sheets.collected(documents, title))
     if disagrees:
         raise click.exceptions.Exit(1)
 

@@ -49,6 +49,8 @@ def examples(name: str | None, source: bool, output: Output) -> None:
     elif name not in files:
         raise SymbayesError(f"there is no example '{name}'{suggest(name, files)}")
     elif source or name in _TABLES or output.form == "toml":
+        if output.form not in ("text", "csv", "toml"):
+            raise SymbayesError(f"this is a {files[name].suffix} file, and is written as it is")
         output.finish(files[name].read_bytes())
     else:
         solve([str(files[name])], output)

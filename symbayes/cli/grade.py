@@ -49,6 +49,11 @@ def grade(problem: Path, submissions: Path, output: Output, feedback: Path | Non
     from symbayes.check import grading
     from symbayes.export.grades import FORMATS, document
 
+    if output.form == "review" and output.path and output.path.is_file() and output.path.stat().st_size:
+        options["overrides"] = options["overrides"] or output.path  # so that its decisions are written again
+        if not output.path.samefile(options["overrides"]):
+            raise SymbayesError(f"{output.path} may hold decisions; remove it, or write to another file")
+    streams.working_on("reading the submissions")
     progress = partial(streams.counting, what="graded")
     grades = grading.grade(
         problem, submissions, one_student=output.form == "gradescope", progress=progress, **options

@@ -1,9 +1,11 @@
 """Where a result goes and in which format, and writing it whole or not at all."""
 
+import codecs
 import os
+import re
 import shutil
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, wraps
@@ -37,9 +39,25 @@ _EXTENSIONS = {
 _EVERY_COMMANDS = ["text", "markdown", "latex", "latex-fragment", "html", "json", "pdf"]
 _PICTURES = (".png", ".svg", ".pdf")
 _HOLD_PICTURES = ("html", "pdf")
-_NO_NAME = Path("-")  # stands for a bare --plot
+_NO_NAME = Path("-")  # stands for standard output, and for a bare --plot
 
 Command = Callable[..., Any]
+
+
+class _Format(click.Choice[str]):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        """An extension, such as md, stands for its format."""
+        return super().convert(_EXTENSIONS.get(f".{value}".lower(), value), param, ctx)
+
+
+def with_bare_plot(words: list[str]) -> list[str]:
+    """In `--plot homework.toml`, the file is the problem and not the picture."""
+    return [
+        f"--plot={_NO_NAME}"
+        if word == "--plot" and re.search(r"~|\.(toml|[ct]sv|xlsx)$", after.lower())
+        else word
+        for word, after in zip(words, [*words[1:], ""], strict=False)
+    ]
 
 
 @dataclass
@@ -57,9 +75,13 @@ class Output:
         self.inputs += filter(None, inputs)
 
     def add(self, path: Path, content: str | bytes) -> None:
-        if path.resolve() in self.files:
+        if _target(path) in self.files:
             raise SymbayesError(f"two outputs would both be written to {path}")
-        self.files[path.resolve()] = content.encode() if isinstance(content, str) else content
+        data = content.encode() if isinstance(content, str) else content
+        needs_mark = (
+            path.suffix.lower() == ".csv" and not data.isascii()
+        )  # or Excel takes it for its own code page
+        self.files[_target(path)] = codecs.BOM_UTF8 * needs_mark + data
 
     def pictured(self, document: "Document", draw: Callable[[], "Figure"], number: int = 0) -> "Document":
         """With its plot, if one was asked for. `number` tells the files of several plots apart."""
@@ -74,7 +96,8 @@ class Output:
         if self.plot != _NO_NAME:
             path = self.plot.with_stem(f"{self.plot.stem}-{number}") if number else self.plot
             self.add(path, image(path.suffix))
-            name = Path(os.path.relpath(path, self.path.parent if self.path else ".")).as_posix()
+            home = self.path.parent if self.path and self.form != "latex-fragment" else "."
+            name = Path(os.path.relpath(path, home)).as_posix()
         return replace(document, picture=Picture("plot", (f"The plot is in {name}.",), image, name))
 
     def deliver(
@@ -92,12 +115,27 @@ class Output:
     def finish(self, result: bytes) -> None:
         if self.path:
             self.add(self.path, result)
-        for path in self.inputs:
-            if path.resolve() in self.files:
+        if any(path.is_file() for path in self.files):
+            for path in filter(lambda path: _target(path) in self.files, _with_their_data(self.inputs)):
                 raise SymbayesError(f"{path} is an input, and would be overwritten; write to another file")
         _write(self.files)
         if not self.path:
             streams.show(result)
+
+
+def _target(path: Path) -> Path:
+    """A link is written through, and a device is left as it is named."""
+    return path if path.exists() and not path.is_file() else path.resolve()
+
+
+def _with_their_data(inputs: list[Path]) -> Iterator[Path]:
+    for path in inputs:
+        yield path
+        if path.suffix.lower() == ".toml":
+            from symbayes.files.problem import data_files
+
+            with suppress(SymbayesError):  # a student's answers are no problem file
+                yield from data_files(path)
 
 
 def _formatted(document: "Document", form: str) -> str | bytes:
@@ -115,6 +153,7 @@ def output_options(*own_forms: str, plots: str = "") -> Callable[[Command], Comm
         def run(
             *args: Any, form: str | None, path: Path | None, plot: Path | None = None, **rest: Any
         ) -> Any:
+            path = None if path == _NO_NAME else path
             form = form or _form_of(path, forms)
             if form == "pdf":
                 _require_tex(path)
@@ -126,7 +165,7 @@ def output_options(*own_forms: str, plots: str = "") -> Callable[[Command], Comm
                 "-f",
                 "--format",
                 "form",
-                type=click.Choice(forms, case_sensitive=False),
+                type=_Format(forms, case_sensitive=False),
                 metavar="FORMAT",
                 help=f"{', '.join(forms)}. Default: by the output's extension, or else text.",
             ),
@@ -174,7 +213,9 @@ def _plot_file(plot: Path, form: str, path: Path | None) -> Path:
         raise SymbayesError(
             "say where the plot goes: --plot FILE.png, or --plot with -o FILE.pdf or FILE.html"
         )
-    return path.with_name(f"{path.stem}-plot{'.pdf' if form.startswith('latex') else '.png'}")
+    if form.startswith("latex"):
+        return path.with_name(re.sub(r"[^\w.-]+", "-", f"{path.stem}-plot.pdf", flags=re.ASCII).lstrip("-"))
+    return path.with_name(f"{path.stem}-plot.png")
 
 
 def _write(files: Mapping[Path, bytes]) -> None:

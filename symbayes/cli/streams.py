@@ -10,7 +10,7 @@ from typing import TextIO
 
 import click
 
-from symbayes.core.errors import display_width, printable
+from symbayes.core.errors import SymbayesError, display_width, printable
 from symbayes.notation.console import showing_on, spelt
 
 _PATIENCE = 1  # seconds of work before progress shows
@@ -81,4 +81,10 @@ def say(message: str) -> None:
 def show(content: bytes) -> None:
     """On standard output."""
     _progress.show("")
-    click.echo(content, nl=False)
+    try:
+        click.echo(content, nl=False)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it once more
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise SymbayesError(f"cannot write to standard output: {error.strerror}") from None

@@ -27,7 +27,8 @@ from symbayes.distributions.naming import without_common
 from symbayes.distributions.working import is_short, reduced
 from symbayes.notation.display import Between, Plus, applied, equation, filled
 from symbayes.notation.unicode import pretty
-from symbayes.working.steps import Chain, Line, Step, Table, decimals, note, words
+from symbayes.working.digits import decimals
+from symbayes.working.steps import Chain, Line, Step, Table, note, words
 
 STANDARD_LOSSES = {"squared": "squared", "absolute": "absolute", "zero_one": "0-1"}
 

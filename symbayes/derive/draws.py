@@ -124,9 +124,13 @@ def _at(branch: Branch, values: dict[Any, Any]) -> Branch | None:
 
 
 def _unused_name(state: State, name: str) -> str:
-    """x̃, or `ball_next` for a word."""
+    """x̃, or `ball_next` for a word, as one Japanese character is."""
     parts = split_name(name)
-    stem = f"{parts.stem}tilde{name[len(parts.stem) :]}" if parts and not parts.accent else f"{name}_next"
+    stem = (
+        f"{parts.stem}tilde{name[len(parts.stem) :]}"
+        if parts and not parts.accent and name < "\u2e80"
+        else f"{name}_next"
+    )
     return next(
         found for k in count(1) if (found := stem if k == 1 else f"{stem}_{k}") not in state.variables
     )

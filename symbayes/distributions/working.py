@@ -73,16 +73,30 @@ def total_of(shape: Shape) -> Any:
     return (sp.Sum if shape.whole else sp.Integral)(kernel_of(shape), (shape.x, shape.low, shape.high))
 
 
-def reading(found: Match) -> Words:
+def reading(found: Match, x: Any) -> Words:
     """a Beta kernel with a − 1 = 4 and b − 1 = 1"""
     title = found.law.title()
     placed = "" if (found.offset, found.scale) == (0, 1) else "shifted "
     phrase = f"{placed}{'' if found.low is None or found.is_whole else 'truncated '}{title} kernel"
-    readings = [
-        equation(letter, reduced(value)) for letter, value in found.readings.items() if not value.has(Entry)
-    ]
+    values = {letter: reduced(value) for letter, value in found.readings.items() if not value.has(Entry)}
+    letters = _apart(set().union(*(letter.free_symbols for letter in values)), [x, *values.values()])
+    readings = [equation(letter.xreplace(letters), value) for letter, value in values.items()]
     article = "an" if phrase[0] in "AEIO" else "a"
     return (f"{article} {phrase}", *((" with ", *listed(readings)) if readings else ()))
+
+
+def _apart(letters: set[Any], expressions: list[Any]) -> dict[Any, Any]:
+    """A family's letters get a subscript if the problem uses any of them, or a − 1 = a + k − 1 would be written."""
+
+    def stem(symbol: Any) -> str:
+        return symbol.name.partition("[")[0].removesuffix("^2")
+
+    taken = {stem(symbol) for expr in expressions for symbol in expr.free_symbols}
+    marks = (mark for mark in ("", "_n", "_1", "_q") if taken.isdisjoint(stem(s) + mark for s in letters))
+    mark = next(marks, "")
+    return {
+        s: sp.Symbol(stem(s) + mark + "^2" * s.name.endswith("^2"), **s.assumptions0) for s in letters if mark
+    }
 
 
 def move_steps(move: Move | BlockMove, where: Iterable[Any] = ()) -> Iterable[Step]:
@@ -91,10 +105,13 @@ def move_steps(move: Move | BlockMove, where: Iterable[Any] = ()) -> Iterable[St
         name, value = shown(move.block.x), brief(move.match.integral)
         if is_short(move.block.kernel) and is_short(value):
             return Chain(Across("integral", move.block.kernel, name)).equals(
-                value, "kernel", reading(move.match)
+                value, "kernel", reading(move.match, move.block.x)
             )
         return [
-            Note("kernel", ("In ", name, ", this is ", *reading(move.match), ", whose integral is known."))
+            Note(
+                "kernel",
+                ("In ", name, ", this is ", *reading(move.match, move.block.x), ", whose integral is known."),
+            )
         ]
     shape, total, rest = move
     if not is_short(shape.kernel) or not is_short(total.value):
@@ -109,7 +126,9 @@ def move_steps(move: Move | BlockMove, where: Iterable[Any] = ()) -> Iterable[St
     if total.rule in ("quadrature", "series"):
         said = note(total.rule, "There is no closed form here, so the digits are certified numerically.")
         return [said, *chain.concludes(total.value)] if total.value.is_number else [said]
-    reason = reading(total.match) if total.rule == "kernel" and total.match else words(_RULES[total.rule])
+    reason = (
+        reading(total.match, shape.x) if total.rule == "kernel" and total.match else words(_RULES[total.rule])
+    )
     held, value = (
         total.value,
         total.value if isinstance(total.value, Gammas) and total.value.free_symbols else brief(total.value),

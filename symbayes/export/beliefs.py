@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ from symbayes.distributions.univariate import Univariate
 from symbayes.export import panels
 from symbayes.export.curves import Curve
 from symbayes.export.figures import Plot, styled
-from symbayes.files.problem import Problem
+from symbayes.files.problem import Problem, as_problem
 from symbayes.notation.unicode import pretty
 from symbayes.working.derivation import Derivation
 from symbayes.working.text import sentence
@@ -39,8 +40,9 @@ class Panel(NamedTuple):
 
 
 @styled
-def plot(problem: Problem, answers: Mapping[str, Derivation] | None = None) -> Figure:
+def plot(problem: Problem | str | Path, answers: Mapping[str, Derivation] | None = None) -> Figure:
     """A panel for each quantity that the questions are about. One that cannot be drawn is named in the figure."""
+    problem = as_problem(problem)
     posterior, found, faults = problem.posterior, {}, []
     asked = [a for a in (answers or problem.solve()).values() if a.source.posterior is posterior]
     for quantity in _quantities(posterior, asked)[:_MOST_PANELS]:
@@ -150,6 +152,8 @@ def _draw_by_draw(posterior: Posterior, quantity: Any, name: str) -> Panel | Non
         (len(data.values) for data in posterior.state.data.values() if isinstance(data, Draws)), default=0
     )
     law = _law(posterior, quantity)
+    if not law.discrete and Curve(law).atoms:  # curves alone would leave out a point mass
+        return None
     has_paths = isinstance(law, Finite) and (law.has_labels or len(law.table) <= panels.MOST_PATHS)
     most = _MOST_STEPS if has_paths else panels.MOST_CURVES - 1
     counts = (

@@ -20,7 +20,7 @@ from symbayes.distributions.finite import Finite
 
 _BITS = 160  # a posterior's constant and its kernel are both huge, and must cancel
 _ZOOMS = 12
-_TAIL = 0.002  # of the mass that may lie outside the picture on each side
+_LEVELS = [0.002, 0.02, 0.25, 0.5, 0.75, 0.98, 0.998]  # the window lies between the outer two on each side
 _SPREADS = 5  # interquartile ranges from the median, where a heavy tail is cut off
 _FAR = np.geomspace(1e-12, 1e15, 109)
 
@@ -81,17 +81,19 @@ class Curve:
         """Where nearly all the mass is, found by zooming in on it."""
         if isinstance(self.law, Finite):
             xs = self.grid(*self.support)
-            return self.support if len(xs) <= 40 else self._bulk(xs)
+            return self.support if len(xs) <= 40 else self._bulk(xs, self.log_heights(xs))
         if isinstance(self.law, Mixture):
             lows, highs = zip(*(Curve(part).window for part in self.law.parts), strict=True)
             return min(lows), max(highs)
-        xs = self._everywhere()
+        logs: dict[float, float] = {}  # every point is kept, so that each look weighs the whole line
+        further, bulk = self._everywhere(), self.support
         for _ in range(_ZOOMS):
-            start, end = self._bulk(xs)
-            if end - start > 0.6 * (xs[-1] - xs[0]) or start == end:
-                return start, end
-            xs = self.grid(start, end, 61)
-        return xs[0], xs[-1]
+            logs |= zip(further.tolist(), self.log_heights(further).tolist(), strict=True)
+            before, bulk = bulk, self._bulk(*np.array(sorted(logs.items())).T)
+            if bulk[1] - bulk[0] >= 0.8 * (before[1] - before[0]) and len(further) <= 41:
+                break
+            further = self.grid(*bulk, 41)
+        return bulk
 
     def _everywhere(self) -> np.ndarray:
         """Points at every scale, near each end of the support."""
@@ -102,19 +104,21 @@ class Curve:
         )
         return np.unique((np.rint(xs) if self.law.discrete else xs).clip(low, high))
 
-    def _bulk(self, xs: np.ndarray) -> tuple[float, float]:
+    def _bulk(self, xs: np.ndarray, logs: np.ndarray) -> tuple[float, float]:
         """The part of a grid that holds the mass, with a point to spare on each side."""
-        logs = np.nan_to_num(self.log_heights(xs), nan=-np.inf, neginf=-np.inf)
+        logs = np.nan_to_num(logs, nan=-np.inf, neginf=-np.inf)
         if not np.isfinite(logs).any():
             raise IntractableError("its density could not be evaluated")
         steps = np.gradient(xs) if len(xs) > 1 else np.ones(1)
         masses = np.exp(logs - logs.max()) * steps
         if not self.law.discrete:
             masses[np.isin(xs, self.support)] = 0  # there may be a pole
-        first, lower, median, upper, last = _quantiles(masses, [_TAIL, 0.25, 0.5, 0.75, 1 - _TAIL])
+        first, low, lower, median, upper, high, last = _quantiles(masses, _LEVELS)
         reach = _SPREADS * (xs[upper] - xs[lower] + steps[median])
         start, end = xs[max(first - 1, 0)], xs[min(last + 1, len(xs) - 1)]
-        return float(max(start, xs[median] - reach)), float(min(end, xs[median] + reach))
+        return float(np.clip(xs[median] - reach, start, xs[low])), float(
+            np.clip(xs[median] + reach, xs[high], end)
+        )
 
 
 def _quantiles(masses: np.ndarray, levels: list[float]) -> np.ndarray:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from symbayes.notation.prose import prose
 from symbayes.working.derivation import Derivation
 from symbayes.working.steps import Picture, Step, Words
 
@@ -42,7 +43,7 @@ class Document:
     chapters: Sequence["Document"] = ()
 
     def outline(self) -> Iterator[Section]:
-        yield Section((self.title,) * bool(self.title), self.preamble, 0 if self.chapters else 1)
+        yield Section(prose(self.title), self.preamble, 0 if self.chapters else 1)
         shown: dict[Any, str] = {}
         for name, part in self.parts.items():
             title = part.derivation.title

@@ -4,9 +4,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
+from symbayes.export import typesetting
 from symbayes.export.document import Document, Section
 from symbayes.export.records import as_json
-from symbayes.working import markdown, tex, text
+from symbayes.working import breaking, markdown, tex, text
+
+_ARTICLE = 32  # ems of mathematics that fit the default page of LaTeX's article
 
 
 def _joined(sections: Iterable[Section], layout: Any) -> str:
@@ -28,15 +31,12 @@ def as_html(document: Document) -> str:
 
 
 def as_latex_fragment(document: Document) -> str:
-    from symbayes.export import typesetting
-
-    return typesetting.with_commands(_joined(document.outline(), tex))
+    with breaking.on_a_page(_ARTICLE):
+        return typesetting.with_commands(_joined(document.outline(), tex))
 
 
 def as_latex(document: Document) -> str:
-    from symbayes.export import typesetting
-
-    return typesetting.whole(as_latex_fragment(document))
+    return typesetting.whole(typesetting.with_commands(_joined(document.outline(), tex)))
 
 
 def as_pdf(document: Document) -> bytes:

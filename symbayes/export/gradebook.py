@@ -12,7 +12,8 @@ body { font: 16px/1.45 system-ui, sans-serif }
 h1 { margin-bottom: 0 } h2 { margin-top: 2rem } h3 { margin: 1.5rem 0 .3rem }
 a { color: inherit }
 th, td { padding: .3rem .8rem; border-bottom: 1px solid #d9dee5; text-align: left; vertical-align: top }
-td:first-child, .points { white-space: nowrap }
+code, pre, a { overflow-wrap: anywhere } a { display: inline-block; min-width: 5em } div { overflow-x: auto }
+.points { white-space: nowrap } @media print { th, td { padding: .2em .3em } }
 pre { margin: 0; white-space: pre-wrap; font-size: .85rem }
 h3 + table { width: 100% } h3 + table td { width: 2rem } h3 + table td:nth-child(3) { width: 30% }
 h3 + table td:last-child { width: auto }
@@ -55,7 +56,7 @@ def page(grades: Grades) -> str:
 
 def _table(heading: str, columns: list[str], rows: list[str]) -> str:
     header = "".join(f"<th>{escape(column)}</th>" for column in columns)
-    return f"<h2>{heading}</h2>{_rows([header, *rows])}" if rows else ""
+    return f"<h2>{heading}</h2><div>{_rows([header, *rows])}</div>" if rows else ""
 
 
 def _rows(rows: Iterable[str]) -> str:

@@ -11,8 +11,8 @@ from symbayes.check.grading.marks import Grades, Student, doubts_about
 from symbayes.core.errors import SymbayesError
 from symbayes.export import verdict
 from symbayes.export.document import Document, Section
+from symbayes.export.formats import as_text
 from symbayes.export.records import dumped
-from symbayes.working import text
 from symbayes.working.steps import Code, Note, Step, Table
 
 
@@ -56,7 +56,8 @@ def _told(student: Student, grades: Grades, only_lost: bool) -> Section:
 
 def feedback(student: Student, grades: Grades) -> str:
     """What one student is told."""
-    return text.section(*_told(student, grades, only_lost=False)) + "\n"
+    told = _told(student, grades, only_lost=False)
+    return as_text(Document(grades.title, sections=[told]))
 
 
 def _clipped(answer: str, most: int) -> str:

@@ -9,6 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
+from symbayes.algebra.decimals import decimal
 from symbayes.core.errors import SymbayesError
 from symbayes.derive.state import is_improper
 from symbayes.distributions.finite import Finite
@@ -90,10 +91,10 @@ def curves(role: str, curve: Curve, prior: Curve | None, intervals: list[Interva
             _line(axes, xs, heights, curve, is_alone=len(series) == 1, **_STYLES[name])
         for name, span in spans.items():
             axes.fill_between(span, shades[name], color=colour, alpha=0.17, linewidth=0, label=name)
-        for x in () if curve.law.discrete else curve.atoms:
-            axes.plot(
-                [x, x], [0, peak], color=colour, marker="^", markevery=[1], label=f"point mass at {x:g}"
-            )
+        for x, mass in {} if curve.law.discrete else curve.atoms.items():
+            height = peak * mass / max(mass, 1 - sum(curve.atoms.values()))
+            label = f"point mass {decimal(mass, 2)} at {x:g}"
+            axes.plot([x, x], [0, height], color=colour, marker="^", markevery=[1], label=label)
         axes.set_ylim(top=1.5 * np.clip(_peak(series.get("prior", series[role])), peak, 2 * peak))
 
     return draw

@@ -18,10 +18,10 @@ _OTHERWISE = "or write .tex or .html instead"
 def engine(is_unicode: bool = False) -> str:
     for found in filter(None, map(shutil.which, _ENGINES[is_unicode:])):
         return found
-    packages = "texlive-xetex texlive-lang-japanese" if is_unicode else "texlive-latex-recommended lmodern"
+    need = "text in this script needs XeLaTeX or LuaLaTeX" if is_unicode else "a PDF needs TeX"
     raise SymbayesError(
-        f"this PDF needs {' or '.join(_ENGINES[is_unicode:])}, and none is installed. Install TeX Live, MacTeX "
-        f"or MiKTeX (on Debian and Ubuntu: apt install {packages}), {_OTHERWISE}"
+        f"{need}, which is not installed. Install TeX Live, MacTeX or MiKTeX (on Debian and Ubuntu: "
+        f"apt install texlive-xetex lmodern, and for Japanese texlive-lang-japanese), {_OTHERWISE}"
     )
 
 

@@ -7,7 +7,9 @@ from typing import Any
 from symbayes.export.document import Document, Part
 from symbayes.notation.latex import latex
 from symbayes.notation.plain import plain
-from symbayes.working.steps import Code, Line, Step, Table, Words, decimals
+from symbayes.notation.written import Written
+from symbayes.working.digits import decimals
+from symbayes.working.steps import Code, Line, Step, Table, Words
 
 
 def dumped(content: Any) -> str:
@@ -58,7 +60,10 @@ def _decimal(value: Any) -> str | None:
 
 
 def _sentence(parts: Words) -> str:
-    return "".join(part if isinstance(part, str) else plain(part) for part in parts)
+    return "".join(
+        part if isinstance(part, str) else f"${part.latex}$" if isinstance(part, Written) else plain(part)
+        for part in parts
+    )
 
 
 def _step(step: Step) -> dict[str, Any]:

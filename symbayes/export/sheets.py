@@ -1,52 +1,92 @@
 """Problems as a question sheet, an answer key or full solutions, and several as one document."""
 
+import heapq
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+import sympy as sp
+
+from symbayes.algebra.balls import is_costly
 from symbayes.core.errors import SymbayesError, suggest
+from symbayes.distributions.base import Distribution
+from symbayes.distributions.finite import Finite
 from symbayes.export.document import Document, Section
 from symbayes.export.formats import FORMATS
 from symbayes.export.solution import Answers, Checks, paragraphs, setting, solution
-from symbayes.files.problem import Problem
+from symbayes.files.problem import Problem, as_problem
+from symbayes.notation.unicode import pretty
 from symbayes.working.derivation import Derivation
-from symbayes.working.steps import Chain, Code, Line, Step, Table
+from symbayes.working.digits import decimals, law_in_decimals, showing_digits
+from symbayes.working.steps import Chain, Code, Line, Note, Step, Table, is_long
 
+_MOST_ROWS = 50  # of a distribution in a key
+_LONGEST = 160  # characters of an exact value in a key
 _NOT_IN_A_TITLE = re.compile(r"(risk|rule|decide)\(.*[,:]|(loss|phi)\s*=")  # a loss, a rule or a φ
 
 
 def key(problem: Problem, answers: Answers, checks: Checks = None) -> Document:
     """The results, with no statement and no working."""
-    whole = solution(problem, {name: _bare(found) for name, found in answers.items()}, checks)
+    bare = {name: _bare(found, _worth(problem, name)) for name, found in answers.items()}
+    whole = solution(problem, bare, checks)
     preamble = [step for step in whole.preamble if step.rule in ("conventions", "assumptions")]
     return replace(
         whole, preamble=preamble, parts={name: replace(p, before=()) for name, p in whole.parts.items()}
     )
 
 
-def _bare(found: Derivation) -> Derivation:
-    def result() -> list[Line]:
-        return Chain(found.result).concludes(found.result).lines or [
-            Line("result", (), None, "", found.result)
-        ]
+def _worth(problem: Problem, name: str) -> str:
+    points = problem.questions[name].points
+    is_weighted = any(question.points != 1 for question in problem.questions.values())
+    return f" [{points.normalize():f} point{'s' * (points != 1)}]" * is_weighted
 
-    return Derivation(found.title, found.result, result, found.conditions)
+
+def _bare(found: Derivation, worth: str) -> Derivation:
+    return Derivation((*found.title, worth), found.result, partial(_result, found.result), found.conditions)
+
+
+def _result(value: Any) -> list[Step]:
+    if isinstance(value, Finite) and not value.free_symbols:
+        kept = set(heapq.nlargest(_MOST_ROWS, value.table, key=lambda each: sp.N(value.table[each])))
+        columns = 3 if all(_is_legible(value.table[x]) for x in kept) else 2
+        rows = tuple((x, decimals(p) or p, p)[:columns] for x, p in value.table.items() if x in kept)
+        reason = (f"The {len(kept)} likeliest of {len(value.table):,} values:",) * (
+            len(kept) < len(value.table)
+        )
+        return [Table("result", reason, ("value", "probability", "exactly")[:columns], rows)]
+    rounded = law_in_decimals(value) if isinstance(value, Distribution) else decimals(value)
+    if rounded is None:
+        return [Line("result", (), None, "", value)]
+    if not _is_legible(value):
+        return [Line("result", (), None, "≈", rounded)]
+    return [*Chain(value).concludes(value)] or [Line("result", (), value, "≈", rounded)]
+
+
+def _is_legible(value: Any) -> bool:
+    """Whether an exact value tells a marker more than its decimals do."""
+    return not is_costly(value) and not is_long(value) and len(pretty(value)) <= _LONGEST
 
 
 def questions(problem: Problem, answers: Answers, checks: Checks = None) -> Document:
     """What a student is handed. The conventions leave out the results' families, which would be a hint."""
     sections = []
     for name, found in answers.items():
-        question = problem.questions[name]
-        worth = f" [{question.points.normalize():f} point{'s' * (question.points != 1)}]" * any(
-            other.points != 1 for other in problem.questions.values()
-        )
-        label = (f"({name}) ",) * bool(problem.asked)
+        question, label = problem.questions[name], (f"({name}) ",) * bool(problem.asked)
         steps = paragraphs(question.text)
         if not steps and _NOT_IN_A_TITLE.search(question.question):
             steps = [Code("question", (), question.question)]
-        sections.append(Section((*label, *found.title, worth), steps))
+        if question.digits:
+            demand = (
+                "the exact value"
+                if question.digits == math.inf
+                else f"at least {question.digits} significant digits"
+            )
+            steps.append(Note("precision", (f"Give {demand}.",)))
+        sections.append(Section((*label, *found.title, _worth(problem, name)), steps))
     preamble = [
         *paragraphs(problem.statement),
         *setting(problem.posterior, [], whole=True),
@@ -77,13 +117,19 @@ def collected(documents: Sequence[Document], title: str | None = None) -> Docume
     return Document(title or "", chapters=chapters)
 
 
+def digits_for(problems: Sequence[Problem]) -> int:
+    """As many as any question demands, so that a key's own decimals would be accepted."""
+    demands = (question.digits or 0 for problem in problems for question in problem.asked.values())
+    return int(max(filter(math.isfinite, demands), default=0))
+
+
 def document(
-    *problems: Problem, format: str = "latex", sheet: str = "solutions", title: str | None = None
+    *problems: Problem | str | Path, format: str = "latex", sheet: str = "solutions", title: str | None = None
 ) -> Any:
-    """What `symbayes derive` writes: text, or for a PDF bytes."""
+    """What `symbayes derive` writes for these problems or problem files: text, or for a PDF bytes."""
     for kind, choice, choices in (("format", format, FORMATS), ("sheet", sheet, SHEETS)):
         if choice not in choices:
             raise SymbayesError(f"there is no {kind} '{choice}'{suggest(str(choice), choices)}")
-    if not problems or not all(isinstance(problem, Problem) for problem in problems):
-        raise SymbayesError("this needs one or more problems, such as sb.Problem.load(path)")
-    return FORMATS[format](collected([SHEETS[sheet](each, each.solve()) for each in problems], title))
+    loaded = list(map(as_problem, problems))
+    with showing_digits(digits_for(loaded)):
+        return FORMATS[format](collected([SHEETS[sheet](each, each.solve()) for each in loaded], title))

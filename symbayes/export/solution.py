@@ -1,6 +1,5 @@
 """A problem and its answers as a document."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -24,12 +23,12 @@ from symbayes.notation.display import (
     Whole,
     equation,
 )
-from symbayes.notation.prose import prose
+from symbayes.notation.prose import passages
 from symbayes.working.derivation import Derivation
 from symbayes.working.steps import Line, Note, Step, listed
 
 _MOST_LINES, _MOST_DRAWS = 24, 12
-_MOST_ITEMS = 300  # lines or draws on a question sheet
+_MOST_ITEMS = 1000  # lines or draws on a question sheet
 _UNDISPUTED = {"Beta", "Binomial", "DiscreteUniform", "Multinomial", "Uniform"}
 
 
@@ -51,9 +50,8 @@ def solution(problem: Problem, answers: Answers, checks: Checks = None) -> Docum
 
 def paragraphs(text: str) -> list[Step]:
     return [
-        Note("statement", prose(" ".join(paragraph.split())))
-        for paragraph in re.split(r"\n\s*\n", text)
-        if paragraph.strip()
+        Note("statement", part) if isinstance(part, tuple) else Line("statement", (), None, "", part)
+        for part in passages(text)
     ]
 
 
@@ -84,6 +82,11 @@ def setting(posterior: Posterior, results: list[Any], whole: bool = False) -> It
         for symbol, observation in posterior.state.data.items()
     ]:
         yield Note("data", ("Data: ", *listed(data), "."))
+    size = max(
+        (len(seen.values) for seen in posterior.state.data.values() if isinstance(seen, Draws)), default=0
+    )
+    if whole and size > most_draws:
+        yield Note("data", (f"There are {size:,} draws, too many to print; they come separately.",))
     laws = [*(branch.law for branches in model.branches.values() for branch in branches), *results]
     kinds = {
         type(part)

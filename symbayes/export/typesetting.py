@@ -30,10 +30,11 @@ _OTHER_SCRIPTS = rf"""\usepackage{{iftex}}\RequireTUTeX
 \def\sb@try#1#2{{\iffontchar\font"#1 \else\font\sb@font="#2" at \f@size pt \sb@font\fi}}
 \def\sb@weight{{\if b\expandafter\@car\f@series\@nil Bold\else Regular\fi}}
 \def\sb@show#1{{\iffontchar\font"#1 \char"#1 \else\typeout{{{NO_FONT}#1}}\selectfont[U+#1]\fi}}
-\protected\def\narrow#1{{\mbox{{\sb@try{{#1}}{{DejaVu Serif}}\sb@try{{#1}}{{[DejaVuSerif.ttf]}}%%
-  \sb@try{{#1}}{{Times New Roman}}\sb@try{{#1}}{{DejaVu Math TeX Gyre}}\sb@show{{#1}}}}}}
-\protected\def\wide#1{{\mbox{{\sb@try{{#1}}{{[HaranoAjiMincho-\sb@weight.otf]}}%%
-  \sb@try{{#1}}{{[FandolSong-\sb@weight.otf]}}\sb@try{{#1}}{{Noto Serif CJK JP}}\sb@show{{#1}}}}}}
+\def\sb@latin#1{{\sb@try{{#1}}{{DejaVu Serif}}\sb@try{{#1}}{{[DejaVuSerif.ttf]}}\sb@try{{#1}}{{Times New Roman}}}}
+\def\sb@cjk#1{{\sb@try{{#1}}{{[HaranoAjiMincho-\sb@weight.otf]}}\sb@try{{#1}}{{[FandolSong-\sb@weight.otf]}}%%
+  \sb@try{{#1}}{{Noto Serif CJK JP}}}}
+\protected\def\narrow#1{{\mbox{{\sb@latin{{#1}}\sb@cjk{{#1}}\sb@try{{#1}}{{DejaVu Math TeX Gyre}}\sb@show{{#1}}}}}}
+\protected\def\wide#1{{\mbox{{\sb@cjk{{#1}}\sb@latin{{#1}}\sb@show{{#1}}}}}}
 \makeatother""".replace("%%", "%")
 # What LaTeX's own encodings lack: all but Latin-1, most of Latin Extended-A, and common punctuation.
 _FOREIGN = re.compile("[^\0-\u017e–—‘’‚“”„…•€†‡‰™]|[ĦħĸĿŀŉŦŧ]")
@@ -48,7 +49,7 @@ _SIGN = re.compile(  # a Greek letter beside another is part of a word
 
 def with_commands(source: str) -> str:
     """LaTeX whose text holds Unicode mathematics, with commands for that."""
-    source = source.replace('"', r"\textquotedbl{}")
+    source = source.replace('"', r'\texttt{"}')
     if source.isascii():
         return source
     accents = {mark: name for name, mark in ACCENTS.items()}

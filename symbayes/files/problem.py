@@ -185,3 +185,18 @@ def _question(raw: Any, place: Place) -> Question:
         raise SymbayesError("digits must be a whole number, one or more, and exact true or false", place)
     digits = math.inf if is_exact else digits
     return Question(fields["question"], Decimal(points), fields.get("text", ""), place, digits)
+
+
+def as_problem(problem: Any) -> Problem:
+    if not isinstance(problem, Problem | str | Path):
+        raise SymbayesError(f"expected a problem or the name of its file, not {type(problem).__name__}")
+    return problem if isinstance(problem, Problem) else Problem.load(problem)
+
+
+def data_files(path: Path) -> list[Path]:
+    """The tables that a problem file reads."""
+    problem = Problem.load(path)
+    sources = (raw.items() for raw in problem.data.values() if isinstance(raw, Mapping))
+    return [
+        problem.folder / str(value) for source in sources for key, value in source if key.lower() == "file"
+    ]

@@ -3,6 +3,8 @@
 import math
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
@@ -15,19 +17,33 @@ from symbayes.working.fitting import Piece
 from symbayes.working.metrics import OPERATIONS, RELATIONS, TOKEN, width
 from symbayes.working.steps import Line, Words
 
-ROOM = 42  # ems across a page
+_room = ContextVar("room", default=42.0)  # ems across a page
 _RELATION, _INDENT, _GAP = 1.4, 1, 2.5  # a chain's sign, a \quad, and the space before a reason
+_SHRINK = 1.6  # times the room, for a matrix that is scaled down
 _SHORT = 6  # rows of a chain that stay on one page
 _INLINE = 14  # of mathematics that a sentence keeps in one piece
 _WIDEST_LEFT = 14  # past which a chain that does not fit starts under its left side
 
 
+def room() -> float:
+    return _room.get()
+
+
+@contextmanager
+def on_a_page(ems: float) -> Iterator[None]:
+    token = _room.set(ems)
+    try:
+        yield
+    finally:
+        _room.reset(token)
+
+
 class _Breakable(Latex):
     """Writes whatever is wider than `room` along the line, where a row can end inside it."""
 
-    def __init__(self, room: float) -> None:
+    def __init__(self, room: float, can_shrink: bool) -> None:
         super().__init__(shorten=True)
-        self.room = room
+        self.room, self.can_shrink = room, can_shrink
 
     def _either(self, whole: Printed, flat: Any) -> Printed:
         return whole if width(whole[0]) <= self.room else flat()
@@ -51,7 +67,9 @@ class _Breakable(Latex):
         return self._either(super().root(inside), lambda: power)
 
     def _MatrixBase(self, matrix: Any) -> Printed:
-        return self._either(super()._MatrixBase(matrix), lambda: Plain._MatrixBase(self, matrix))
+        whole = super()._MatrixBase(matrix)  # in small type it is still easier to read than a list of lists
+        is_kept = self.can_shrink and width(whole[0]) <= _SHRINK * self.room
+        return whole if is_kept else self._either(whole, lambda: Plain._MatrixBase(self, matrix))
 
     def _Piecewise(self, node: Any) -> Printed:
         return self._either(super()._Piecewise(node), lambda: Plain._Piecewise(self, node))
@@ -61,10 +79,10 @@ def formula(expr: Any) -> str:
     return Latex(shorten=True)(expr)
 
 
-def pieces(expr: Any, room: float) -> list[Piece]:
+def pieces(expr: Any, room: float, can_shrink: bool = False) -> list[Piece]:
     """`expr` cut wherever a row may end."""
     if width(latex := formula(expr)) > room:
-        latex = _Breakable(room - 2 * _INDENT - 2 * _RELATION)(expr)
+        latex = _Breakable(room - 2 * _INDENT - 2 * _RELATION, can_shrink)(expr)
     costs = {0: 0.0, **dict(_breaks(latex)), len(latex): 0.0}
     texts = {start: latex[start:end] for start, end in pairwise(costs)}
     return [
@@ -84,7 +102,7 @@ def _breaks(latex: str) -> Iterator[tuple[int, float]]:
         if token == " " and not groups:
             if before in (",", r"\colon") or after in RELATIONS or after in ("+", "-", r"\big"):
                 if before not in ("(", "[", *RELATIONS):
-                    yield position, 2 * brackets
+                    yield position, 2 * brackets + 1.5 * (before == r"\colon")
             elif after in OPERATIONS or (after == r"\," and not latex.startswith(r" \, d", position)):
                 yield position, 2 * brackets + 1
         position += len(token)
@@ -99,7 +117,7 @@ def inline(expr: Any, room: float) -> list[str]:
 
 
 def _in_rows(expr: Any, room: float) -> list[str]:
-    return fitting.rows(pieces(expr, room), room, room - 2 * _INDENT - _RELATION)
+    return fitting.rows(pieces(expr, room, can_shrink=True), room, room - 2 * _INDENT - _RELATION)
 
 
 def _sentence(parts: Words, room: float) -> list[str]:
@@ -136,14 +154,14 @@ def chain(lines: list[Line]) -> list[Row]:
     lefts = ["" if line.left is None else formula(line.left) for line in lines]
     margin = max(map(width, lefts))
     is_stacked = margin > _WIDEST_LEFT and any(
-        margin + _RELATION + width(formula(line.right)) > ROOM for line in lines
+        margin + _RELATION + width(formula(line.right)) > _room.get() for line in lines
     )
     indent, margin = (r"\quad ", _INDENT) if is_stacked else ("", margin)
     found = []
     for line, left in zip(lines, lefts, strict=True):
         if is_stacked and left:
-            found += [Row("", text) for text in _continued(_in_rows(line.left, ROOM), "")]
-        first, *rest = _continued(_in_rows(line.right, ROOM - margin - _RELATION), indent)
+            found += [Row("", text) for text in _continued(_in_rows(line.left, _room.get()), "")]
+        first, *rest = _continued(_in_rows(line.right, _room.get() - margin - _RELATION), indent)
         found.append(Row("" if is_stacked else left, f"{indent}{Latex().sign(line.relation)} {first}"))
         found += [Row("", text) for text in rest]
         found[-1] = found[-1]._replace(line=line)
@@ -169,8 +187,8 @@ def aligned(rows: list[Row], unbroken: str = "") -> str:
     beneath: dict[Row, list[str]] = {}
     reach = extent(rows)
     for row in sorted(beside, key=lambda row: -width(beside[row])):
-        if reach + _GAP + width(beside[row]) > ROOM:
-            beneath[row] = _sentence(("(", *reasons[row], ")"), ROOM - margin - 3 * _INDENT)
+        if reach + _GAP + width(beside[row]) > _room.get():
+            beneath[row] = _sentence(("(", *reasons[row], ")"), _room.get() - margin - 3 * _INDENT)
             reach = max(reach, margin + 2 * _INDENT + max(map(width, beneath[row])))
 
     def texts(row: Row) -> Iterator[str]:

@@ -4,8 +4,6 @@ import re
 from collections import deque
 from functools import lru_cache
 
-from symbayes.core.errors import display_width
-
 TOKEN = re.compile(
     r"""\\(?:text|textit|operatorname)\{(?P<words>(?:\\[a-z]+\{\}|\\.|\{\}|[^{}\\])*)\}
       | \\(?:begin|end)\{\w+\} | \\\\(?:\[\w+\])? | \\[A-Za-z]+ | \\. | \s+ | .""",
@@ -37,7 +35,15 @@ _SYMBOLS = {
 
 
 def text_width(text: str) -> float:
-    return sum(_LETTERS.get(c) or (0.76 if c.isupper() else 0.53 * display_width(c)) for c in text)
+    return sum(map(_letter_width, text))
+
+
+def _letter_width(letter: str) -> float:
+    if (
+        letter >= "\u2460"
+    ):  # signs and scripts on a square body, and past them emoji, which are shown as codes
+        return 1 if letter <= "\uffff" else 5.5
+    return _LETTERS.get(letter) or (0.76 if letter.isupper() else 0.53)
 
 
 @lru_cache(maxsize=4096)

@@ -8,11 +8,10 @@ from typing import Any, Self
 
 import sympy as sp
 
-from symbayes.algebra.decimals import decimal
-from symbayes.core.errors import SymbayesError
 from symbayes.core.labels import Label
 from symbayes.notation.display import Digits
 from symbayes.notation.plain import plain
+from symbayes.working.digits import decimals
 
 _STACKED = {"model", "exponential-family", "update", "conjugate-prior"}  # rules whose lines stand together
 _NUMERAL = re.compile(r"[-−]?[\d.,]+")
@@ -145,27 +144,6 @@ def is_long(value: Any) -> bool:
     return any(max(abs(number.p), number.q) > 10**15 for number in value.atoms(sp.Rational))
 
 
-def decimals(value: Any) -> Any | None:
-    """The decimals of a number, a vector or a tuple, if it has any that can be certified."""
-    if isinstance(value, sp.Tuple | sp.MatrixBase):
-        entries = list(value.args) if isinstance(value, sp.Tuple) else value.flat()
-        parts = [decimals(part) or part for part in entries]
-        if parts == entries:
-            return None
-        return sp.Tuple(*parts) if isinstance(value, sp.Tuple) else sp.ImmutableMatrix(*value.shape, parts)
-    if (
-        not isinstance(value, sp.Expr)
-        or not value.is_number
-        or value.is_infinite
-        or (value.is_Integer and abs(value) < 10**9)
-    ):
-        return None
-    try:
-        return Digits(decimal(value))
-    except SymbayesError:
-        return None
-
-
 def blocks(steps: Iterable[Step]) -> list[Step | list[Line]]:
     """The steps with each chain of lines gathered into a list."""
     gathered: list[Any] = []
@@ -175,7 +153,7 @@ def blocks(steps: Iterable[Step]) -> list[Step | list[Line]]:
             isinstance(step, Line)
             and previous
             and (
-                step.left is None
+                (step.left is None and step.relation)
                 or (step.rule == previous.rule and step.rule in _STACKED and previous.left is not None)
             )
         ):

@@ -7,7 +7,6 @@ from typing import Any
 
 from symbayes.notation.latex import escape
 from symbayes.working import breaking, fitting
-from symbayes.working.breaking import ROOM
 from symbayes.working.metrics import text_width, width
 from symbayes.working.steps import Code, Line, Picture, Step, Table, Words, as_text, blocks
 
@@ -22,7 +21,7 @@ _LONG_TABLE = r"""{\renewcommand{\arraystretch}{1.4}\setlength{\LTleft}{1.5em}\s
 \begin{longtable}{%s}
 %s
 \end{longtable}}"""
-_QUOTE = r"\begin{quote}\raggedright\parskip=0pt\ttfamily"
+_QUOTE = r"\par\nopagebreak{\raggedright\leftskip=2em\parskip=0pt\ttfamily"
 _SHRUNK = r"\resizebox{\ifdim\width>.95\linewidth .95\linewidth\else\width\fi}{!}"
 
 
@@ -35,7 +34,8 @@ def _text(text: str) -> str:
     )
 
 
-def sentence(parts: Words, room: float = ROOM) -> str:
+def sentence(parts: Words, room: float | None = None) -> str:
+    room = room or breaking.room()
     return "".join(
         _text(part)
         if isinstance(part, str)
@@ -45,7 +45,7 @@ def sentence(parts: Words, room: float = ROOM) -> str:
 
 
 def section(title: Words, steps: Iterable[Step], depth: int = 2) -> str:
-    heading = [rf"{_HEADINGS[depth]}{{{sentence(title, ROOM / 2)}}}"] if title else []
+    heading = [rf"{_HEADINGS[depth]}{{{sentence(title, breaking.room() / 2)}}}"] if title else []
     return "\n".join([*heading, *map(_block, blocks(steps))])
 
 
@@ -58,7 +58,9 @@ def _block(block: Step | list[Line]) -> str:
         case Code():
             lines = (_text(line).replace(" ", "\\ ") for line in block.text.splitlines())
             body = "\\par\n".join(rf"\strut{{}}{line}" for line in lines)
-            return "\n".join([_paragraph(block.reason), _QUOTE, body, r"\end{quote}"])
+            return "\n".join(
+                [r"\par\medskip" * bool(block.reason), _paragraph(block.reason), _QUOTE, body + r"\par}"]
+            )
         case Picture(file=file) if re.fullmatch(r"[\w ./-]+\.(png|pdf)", file, re.ASCII | re.IGNORECASE):
             size = r"width=\linewidth,height=0.9\textheight,keepaspectratio"
             return f"\\begin{{center}}\n\\includegraphics[{size}]{{{file}}}\n\\end{{center}}"
@@ -71,7 +73,7 @@ def _paragraph(parts: Words) -> str:
 
 def _chain(rows: list[breaking.Row]) -> str:
     """What cannot be broken, such as a long exponent, is scaled down."""
-    if breaking.extent(rows) > ROOM:
+    if breaking.extent(rows) > breaking.room():
         return f"\\[{_SHRUNK}{{$\\begin{{aligned}}\n{breaking.aligned(rows)}\n\\end{{aligned}}$}}\\]"
     return f"\\begin{{alignat*}}{{2}}\n{breaking.aligned(rows, unbroken='*')}\n\\end{{alignat*}}"
 
@@ -83,7 +85,7 @@ def _cell_width(cell: Any) -> float:
 
 def _tables(table: Table) -> Iterable[str]:
     widths = [max(map(_cell_width, column)) for column in zip(*table.all_rows, strict=True)]
-    for panel in fitting.panels(widths, ROOM, _GAP):
+    for panel in fitting.panels(widths, breaking.room(), _GAP):
         wrapped = {j: room for j, room in panel.items() if room < widths[j]}
         columns = (
             rf">{{\raggedright\arraybackslash}}p{{{wrapped[j]:.1f}em}}"

@@ -20,7 +20,8 @@ from symbayes.distributions.naming import law_of, without_common
 from symbayes.distributions.working import is_short, kernel_of, move_steps, reading, reduced, relations
 from symbayes.notation.display import AsTyped, Between, Exp, Listing, Over, Plus, Times, equation
 from symbayes.working.derivation import CONCLUSION
-from symbayes.working.steps import Chain, Line, Note, Step, Table, decimals, note, words
+from symbayes.working.digits import decimals, law_in_decimals
+from symbayes.working.steps import Chain, Line, Note, Step, Table, note, words
 
 
 def conclusion(state: State, shown: Any, law: Any, reason: str = "") -> Line:
@@ -77,7 +78,7 @@ def working(
             yield from chain.then("∝", kernel, "drop-constants", words("drop the factors free of {}", shown))
         else:
             yield from chain
-        yield Note("kernel", ("This is ", *reading(found), "."))
+        yield Note("kernel", ("This is ", *reading(found, x), "."))
     elif len(pieces) == 1:
         yield from _one_kernel(chain, *pieces[0][:2])
     elif pieces:
@@ -86,6 +87,8 @@ def working(
     else:
         yield from chain
     yield conclusion(state, shown, law)
+    if rounded := law_in_decimals(law):
+        yield note("decimal", "In decimals, this is about {}.", rounded)
     if not x.is_Matrix and pieces and not isinstance(law, Mixture):
         yield from _density(subject, x, law)
 
@@ -104,10 +107,10 @@ def _one_kernel(chain: Chain, shape: Shape, total: Any) -> Iterator[Step]:
         yield from chain.then(
             "∝", Exp(-Over((x - mean) ** 2, Times(2, variance))), "complete-the-square", "complete the square"
         )
-        yield Note("kernel", ("This is ", *reading(found), "."))
+        yield Note("kernel", ("This is ", *reading(found, x), "."))
     elif found and shape.whole:
         yield from chain
-        yield Note("kernel", ("This is ", *reading(found), "."))
+        yield Note("kernel", ("This is ", *reading(found, x), "."))
     else:
         yield from chain
         yield from move_steps(Move(shape, total))

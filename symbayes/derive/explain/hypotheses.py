@@ -1,5 +1,6 @@
 """Working for finitely many hypotheses: the Bayes table, sums over it, and variable elimination."""
 
+import heapq
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,19 +18,20 @@ from symbayes.derive.variables import Variable
 from symbayes.distributions.working import is_short, reduced
 from symbayes.notation.display import DOTS, Across, Beside, Listing, Plus, Rounded, Times, applied, shortened
 from symbayes.notation.unicode import pretty
-from symbayes.working.steps import Chain, Note, Step, Table, decimals, listed, note, words
+from symbayes.working.digits import decimals
+from symbayes.working.steps import Chain, Note, Step, Table, listed, note, words
 
 _ROWS = 10
 _WIDEST = 15  # characters of an exact value in a table
 
 
 def _picked(weights: Column) -> list[int | None]:
-    """The rows to show: all of a short table; of a long one, its ends and its peak. None is a gap."""
-    if len(weights) <= _ROWS:
+    """The rows to show: all of a short table; of a long one, its ends and its likeliest. None is a gap."""
+    if len(weights) <= 2 * _ROWS:
         return list(range(len(weights)))
     alive = [row for row, weight in enumerate(weights) if weight != 0]
-    peak = max(alive, key=weights.__getitem__) if columns.is_rational(weights) else alive[0]
-    rows = sorted({0, *alive[:3], peak, *alive[-2:]})
+    peaks = heapq.nlargest(5, alive, key=weights.__getitem__) if columns.is_rational(weights) else []
+    rows = sorted({0, *alive[:3], *peaks, *alive[-2:]})
     return [
         entry
         for row, before in zip(rows, [-1, *rows], strict=False)

@@ -33,9 +33,9 @@ def evidence(state: State, reduction: Reduction, result: Any) -> Iterator[Step]:
         constant = sp.Mul(*reduction.constants) / total.value
         chain.equals(_times(constant, total_of(shape)), "pull-constants", "take the constants outside")
         if total.rule == "kernel" and total.match:
-            yield from chain.equals(_times(constant, total.value), "kernel", reading(total.match)).concludes(
-                result
-            )
+            yield from chain.equals(
+                _times(constant, total.value), "kernel", reading(total.match, shape.x)
+            ).concludes(result)
             return
     yield from chain
     yield from parts.integrals(reduction)

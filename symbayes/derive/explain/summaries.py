@@ -15,7 +15,8 @@ from symbayes.derive.state import State
 from symbayes.distributions.compound import Mixture
 from symbayes.distributions.working import is_short, reduced
 from symbayes.notation.display import Between, Plus, Times, applied, equation, filled
-from symbayes.working.steps import Chain, Step, decimals, note, words
+from symbayes.working.digits import decimals, digits_apart, showing_digits
+from symbayes.working.steps import Chain, Step, note, words
 
 _LEGEND = {
     BetaRatio: "Here I is the regularised incomplete beta function.",
@@ -182,6 +183,11 @@ def interval(state: State, x: Any, law: Any, level: Any, highest: bool, result: 
             of(state, "P", Between(ends[0], "<=", x, "<=", ends[1])), ">=" if law.discrete else "=", level
         )
         yield note("hdi", "We want {}, with no value outside more probable than one inside.", inside)
-    for end, value in zip(ends, result, strict=True):
-        yield from root_steps(Chain(end), value, "quantile")
+    with showing_digits(digits_apart(result)):
+        steps = [
+            step
+            for pair in zip(ends, result, strict=True)
+            for step in root_steps(Chain(pair[0]), pair[1], "quantile")
+        ]
+    yield from steps
     yield from _numerical(result)

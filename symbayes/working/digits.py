@@ -1,0 +1,68 @@
+"""The decimals that are shown beside exact values."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import sympy as sp
+
+from symbayes.algebra.decimals import DIGITS, decimal
+from symbayes.core.errors import SymbayesError
+from symbayes.notation.display import Applied, Digits
+
+_MOST_APART = 30  # digits that are spent on telling two values apart
+_shown = ContextVar("digits", default=DIGITS)
+
+
+@contextmanager
+def showing_digits(count: int) -> Iterator[None]:
+    """At least this many."""
+    token = _shown.set(max(count, _shown.get()))
+    try:
+        yield
+    finally:
+        _shown.reset(token)
+
+
+def digits_apart(values: Sequence[Any]) -> int:
+    """Enough digits that the ends of an interval differ in at least the last three."""
+    for count in range(DIGITS, _MOST_APART, 3) if len(values) == 2 and values[0] != values[1] else ():
+        low, high = (_digits(value, count - 2) for value in values)
+        if low is None or low != high:
+            return count
+    return DIGITS
+
+
+def _digits(value: Any, count: int) -> Digits | None:
+    if not isinstance(value, sp.Expr) or not value.is_number or value.is_infinite:
+        return None
+    try:
+        return None if value.is_Integer and abs(value) < 10**9 else Digits(decimal(value, count))
+    except SymbayesError:
+        return None
+
+
+def decimals(value: Any) -> Any | None:
+    """The decimals of a number, a vector or a tuple, if it has any that can be certified."""
+    if not isinstance(value, sp.Tuple | sp.MatrixBase):
+        return _digits(value, _shown.get())
+    entries = list(value.args) if isinstance(value, sp.Tuple) else value.flat()
+    with showing_digits(digits_apart(entries) if isinstance(value, sp.Tuple) else DIGITS):
+        parts = [decimals(part) or part for part in entries]
+    if parts == entries:
+        return None
+    return sp.Tuple(*parts) if isinstance(value, sp.Tuple) else sp.ImmutableMatrix(*value.shape, parts)
+
+
+def law_in_decimals(law: Any) -> Any | None:
+    """Normal(172.217, 2.27552), for a named law whose exact parameters say little to a reader."""
+    form = law.notation()
+    if not isinstance(form, Applied) or law.free_symbols:
+        return None
+    head, parameters, given = form.args
+    numbers = [entry for value in parameters for entry in (value.flat() if value.is_Matrix else [value])]
+    are_plain = all(number.is_Rational and number.q <= 20 for number in numbers)
+    if are_plain or not all(isinstance(number, sp.Expr) and number.is_number for number in numbers):
+        return None
+    return Applied(head, sp.Tuple(*(decimals(value) or value for value in parameters)), given)
