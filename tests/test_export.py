@@ -133,7 +133,9 @@ def test_every_example_renders(tmp_path):
     run("derive", *EXAMPLES, "-o", tmp_path / "all.html")
     assert "<code>" not in (tmp_path / "all.html").read_text("utf-8")  # which stands for a failed formula
     shown = rendered(tmp_path / "all.html")
-    assert len(re.findall(r"Problem \d+:", shown)) == len(EXAMPLES) and not re.search(r"\dpt\]|\\[a-z]", shown)
+    assert len(re.findall(r"Problem \d+:", shown)) == len(EXAMPLES) and not re.search(
+        r"\dpt\]|\\[a-z]", shown
+    )
 
 
 def test_every_example_fits_a_terminal():

@@ -5,7 +5,7 @@ from functools import cache, partial
 from typing import Any
 
 import sympy as sp
-from flint import arb, fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat
 
 from symbayes.algebra.special import Power
 from symbayes.core.labels import Label
@@ -117,12 +117,11 @@ def _estimates(fit: Fit) -> Iterator[Step]:
         yield from number_tables("covariance", reason, ["", *x], rows)
 
 
-def exact_posterior(fit: Fit, row: Sequence[fmpq]) -> tuple[list[Any], Posterior]:
-    """The squared distances and the probabilities, known by their digits, which is far quicker than a formula."""
-    classes, posterior = range(len(fit.labels)), cache(partial(fit.posterior, row))
-    distances = [Enclosed(lambda _, k=k: arb(fit.distance(row, k))) for k in classes]
-    return distances, Posterior(
-        {fit.labels[k]: Enclosed(lambda bits, k=k: posterior(bits)[k]) for k in classes}
+def exact_posterior(fit: Fit, row: Sequence[fmpq]) -> Posterior:
+    """The probabilities, known by their digits, which is far quicker than a formula."""
+    posterior = cache(partial(fit.posterior, row))
+    return Posterior(
+        {label: Enclosed(lambda bits, k=k: posterior(bits)[k]) for k, label in enumerate(fit.labels)}
     )
 
 

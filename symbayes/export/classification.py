@@ -185,7 +185,7 @@ def _posteriors(model: Classifier, rows: Rows, count: int | None = None) -> list
             values[:count, k],
             errors[:count],
             _PLACES,
-            lambda row: working.exact_posterior(fit, kept.exact(row))[1][fit.labels[k]],
+            lambda row: working.exact_posterior(fit, kept.exact(row))[fit.labels[k]],
         )
 
     return list(map(column, range(len(fit.labels))))

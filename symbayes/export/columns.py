@@ -26,7 +26,7 @@ def fixed(values: np.ndarray, errors: np.ndarray, places: int, exact: Callable[[
         scale = np.float64(10) ** places
         scaled = values * scale
         nearest = np.rint(scaled)
-        is_sure = np.abs(scaled - nearest) + 2 * errors * scale + np.abs(scaled) * 1e-14 < 0.499
+        is_sure = np.abs(scaled - nearest) + 2 * errors * scale + np.abs(scaled) * 1e-14 < 0.5 - 1e-9
         texts = [f"{value:.{places}f}" for value in (nearest / scale + 0.0).tolist()]
     for row in np.flatnonzero(~is_sure).tolist():
         texts[row] = _fixed(exact(row), places)
