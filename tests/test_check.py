@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 import sympy as sp
 from click.testing import CliRunner
@@ -72,6 +73,7 @@ def test_grounds_and_witness():
         "1.5",
         "0.666667",
     )
+    assert sb.check("9/58", "15.5").witness.right == "15.5"
     assert "taken to be positive" in found.feedback
     assert "1.5" not in found.hint
 
@@ -103,6 +105,7 @@ def test_values_from_python():
     x = sp.Symbol("x")
     assert sb.check(sp.Rational(7, 12), 7 / 12).verdict == "rounded"
     assert sb.check("3/10", 0.1 + 0.2).verdict == "correct"
+    assert sb.check("(7/10, 7/12)", np.array([0.7, 7 / 12], dtype=np.float32)).verdict == "rounded"
     assert sb.check(0.583, "7/12").verdict == "undecided"
     assert sb.check(sp.sqrt(x**2), x).verdict == "correct"
     assert sb.check(sp.Abs(sp.Symbol("x", real=True)), "x").verdict == "incorrect"
@@ -199,7 +202,8 @@ COIN = "theta ~ Beta(a, b); z ~ Binomial(n, theta)"
             {
                 "P(urn = H2 | x) = 3/4, P(urn = H1 | x) = 1/4": "correct",
                 "(0.25, 0.75)": "correct",
-                "H1: 1/4": "incorrect",
+                "H1: 1/4": "undecided",
+                "H1: 3/4": "incorrect",
             },
         ),
         (
@@ -208,7 +212,7 @@ COIN = "theta ~ Beta(a, b); z ~ Binomial(n, theta)"
                 "x = 1",
                 "mode(urn)",
             ),
-            {"H_2": "correct", "urn = H₂": "correct", "H1": "incorrect"},
+            {"H_2": "correct", "urn = H₂": "correct", "H1": "incorrect", "urn 2": "unreadable"},
         ),
     ],
 )

@@ -61,6 +61,8 @@ def factorisation(table: Any) -> Factorisation | None:
 
 class LawJudge(FormulaJudge):
     def law(self, expected: Any, given: Any) -> Finding:
+        if self._is_one_of_two(expected, given):
+            return unsure("it gives the probability of only one of the two values")
         if isinstance(given, Distribution):
             found = self._named_law(expected, given)
         elif isinstance(given, Table) and (member := _with_parameters(expected, given)):
@@ -72,6 +74,13 @@ class LawJudge(FormulaJudge):
             return self.table(table, given) if (table := masses(expected)) else _NO_LAW
         is_ranged = found.is_match and self.statement.support and isinstance(expected, Univariate)
         return self.on_range(found, expected.support(), expected.discrete) if is_ranged else found
+
+    def _is_one_of_two(self, law: Any, given: Any) -> bool:
+        if not getattr(law, "has_labels", False) or len(table := masses(law)) != 2:
+            return False
+        if isinstance(given, Table) and len(given) == 1:
+            table, given = {label: table[label] for label in table.keys() & given.keys()}, *given.values()
+        return is_scalar(given) and any(self.scalars.compare(p, given).is_match for p in table.values())
 
     def _named_law(self, expected: Any, given: Any) -> Finding:
         if expected.discrete != given.discrete:

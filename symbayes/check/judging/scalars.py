@@ -50,7 +50,8 @@ class Scalars:
         return any(_has_point(written) for written in (*self.given.values(), *self.expected.values()))
 
     def _numbers(self, expected: Any, given: Any, may_be_whole: bool, found: Finding) -> Finding:
-        written = as_written(given, self.given)
+        written, key = as_written(given, self.given), as_written(expected, self.expected)
+        found = _in_decimals(found, key, written)
         if written is not None and (may_be_whole or _has_point(written)):
             fit, reason = self._rounding(expected, written)
             if fit is not Fit.DIFFERENT:
@@ -61,7 +62,6 @@ class Scalars:
             return Finding(
                 Fit.UNSURE, found.comparison, "this is the value rounded, but it is left as a calculation"
             )
-        key = as_written(expected, self.expected)
         if key is not None and significant_digits(key) >= LEAST_DIGITS and rounds_to(given, key):
             reason = "the expected answer is a decimal, and this rounds to it but is not equal to it"
             return Finding(Fit.UNSURE, found.comparison, reason)
@@ -116,6 +116,19 @@ class Scalars:
         rounded = worst(self.compare(wanted[part], parts[part], may_be_whole=False) for part in wanted)
         is_near = Fit.EQUAL < rounded.fit < Fit.DIFFERENT
         return Finding(rounded.fit, found.comparison, rounded.reason) if is_near else found
+
+
+def _in_decimals(found: Finding, expected: Decimal | None, given: Decimal | None) -> Finding:
+    """A witness shows a short decimal as it was written."""
+    if (witness := found.comparison.witness) is None:
+        return found
+    left, right = (
+        shown if written is None or significant_digits(written) > _FLOAT_DIGITS else f"{written:g}"
+        for written, shown in ((expected, witness.left), (given, witness.right))
+    )
+    return replace(
+        found, comparison=replace(found.comparison, witness=replace(witness, left=left, right=right))
+    )
 
 
 def is_nearest(value: Any, written: Decimal) -> bool:

@@ -185,16 +185,16 @@ class Chains:
 
     def as_label(self, node: Node) -> Any | None:
         if self.want is Want.LABEL:
-            words = node.items if isinstance(node, Run) else (node,)
-            if label := self.reader.label(node):
-                return label
-            if not all(isinstance(word, Name | Quoted) for word in words):
-                return None
-            if len(self.reader.labels) > 1 or any(map(self.reader.label, words)):
-                raise node.span.error("this is not one of the labels; give the label alone")
-            return _new_label(node)
+            return self.reader.label(node) or self.other_label(node)
         is_word = isinstance(node, Name | Quoted) and self.reader.known(node.text) is None
         return self.reader.label(node) if self.want is Want.LAW and is_word else None
+
+    def other_label(self, node: Node) -> Label | None:
+        """Where all the labels are known, anything else may be one of them in other words."""
+        words = node.items if isinstance(node, Run) else (node,)
+        if len(self.reader.labels) > 1 or any(map(self.reader.label, words)):
+            raise node.span.error("this is not one of the labels; give the label alone")
+        return _new_label(node) if all(isinstance(word, Name | Quoted) for word in words) else None
 
 
 def _new_label(node: Node) -> Label:

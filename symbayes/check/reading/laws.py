@@ -95,7 +95,7 @@ def _is_function_call(name: Name, group: Group, reader: "AnswerReader") -> bool:
     return least <= len(group.items) <= most and not any(isinstance(item, Chain) for item in group.items)
 
 
-def _is_squared(node: Node) -> bool:
+def is_squared(node: Node) -> bool:
     return (
         isinstance(node, Operation)
         and node.operator == "^"
@@ -106,13 +106,13 @@ def _is_squared(node: Node) -> bool:
 def _with_script(node: Node, reader: "AnswerReader") -> Node | None:
     """`t_5`, `t_5(0, 1)`, `χ²_4` and `U_{[0, 1]}`, as calls. In a key, only a χ² is surely no symbol."""
     name, rest = (call[0], call[1].items) if (call := as_call(node)) else (node, ())
-    if is_squared := _is_squared(name):
+    if has_square := is_squared(name):
         name = children(name)[0]
     if not isinstance(name, Name) or reader.known(name.text) is not None:
         return None
     stem, _, script = name.text.partition("_")
-    title = "ChiSquared" if stem == "chi" and is_squared else None
-    if not (is_squared or reader.vocabulary.is_open):
+    title = "ChiSquared" if stem == "chi" and has_square else None
+    if not (has_square or reader.vocabulary.is_open):
         title = {"t": "StudentT", "U": "Uniform"}.get(stem)
     if not (title and script):
         return None
@@ -140,7 +140,7 @@ def _law(node: Node, reader: "AnswerReader", is_wanted: bool) -> Any | None:
     try:
         return reader.law(canonical)
     except SymbayesError:
-        if name.text in reader.functions and not (is_wanted and len(group.items) > 1):
+        if _is_function_call(name, group, reader) and not (is_wanted and len(group.items) > 1):
             return None
         raise
 
@@ -189,7 +189,7 @@ def _parameters(group: Group, title: str) -> Group:
 def _keyword(item: Node, has_k: bool) -> Node:
     """`α′`, `μₙ` and `σₙ²` name parameters too, and beside a shape k, θ is the scale."""
     match item:
-        case Chain(members=(square, *values)) if _is_squared(square) and len(names_in(square)) == 1:
+        case Chain(members=(square, *values)) if is_squared(square) and len(names_in(square)) == 1:
             keyword = "variance"
         case Chain(members=(Name(text=text), *values)):
             stem = re.sub(r"(?:_.+|[01n]|′+)$", "", text)

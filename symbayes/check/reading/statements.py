@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from symbayes.algebra.rounding import rounds_to
-from symbayes.check.reading import supports
+from symbayes.check.reading import definitions, supports
 from symbayes.check.reading.chains import Chains
 from symbayes.check.reading.claims import Claim, Statement, Support, Want, gathered, is_number
 from symbayes.check.reading.numerals import as_written, respelt_numerals
@@ -91,9 +91,12 @@ class _Statement:
         if self.vocabulary.want in (Want.LAW, Want.FORMULA, Want.ANY):
             text, support = supports.apart(text, self.reader)
             self.support = support or self.support
+        text, decimals = definitions.apart(text, self.reader)
         if leading := _LEADING.match(text):
             text = blanked(text, *leading.span(1))
         claims = self.both_signs(text) if _BOTH_SIGNS.search(text) else self.chains.read(text)
+        if decimals:
+            claims = [replace(claim, decimals={**decimals, **claim.decimals}) for claim in claims]
         if not leading or leading[1] == "=":
             return claims
         sign = "is_proportional" if leading[1] in ("∝", r"\propto") else "is_approximate"
