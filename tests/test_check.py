@@ -303,6 +303,19 @@ def test_enormous_answers_are_undecided_in_a_thread(answer):
         assert pool.submit(sb.check, "7/12", answer).result().verdict == "undecided"
 
 
+@pytest.mark.parametrize(
+    "answer",
+    [
+        r"\binom5k 2^{2^{55-k}}",
+        r"\int_0^3 x^{10^{12}} dx",
+        "mass(3^{10^{12} k}, 0, 3)",
+        "Binomial(10^{12}, 1/3)",
+    ],
+)
+def test_a_power_that_could_not_be_interrupted_is_never_begun(answer):
+    assert sb.check("Binomial(5, 1/3)", answer).verdict == "undecided"
+
+
 def test_a_decision_rule():
     model = "ill ~ Bernoulli(0.2); x | ill = 1 ~ {pos: 9, neg: 1}; x | ill = 0 ~ {pos: 1, neg: 9}"
     rule = ask(model, "", "bayes_rule(ill, x, treat: 1 - ill, wait: 3*ill)")

@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from numbers import Integral, Real
 from typing import Any
+from unicodedata import normalize
 
 import sympy as sp
 
@@ -36,6 +37,7 @@ from symbayes.notation.readings import Reading
 from symbayes.working.derivation import Derivation
 
 _COORDINATE = re.compile(r"[xyz]_?\d*")
+_WITH_DECIMAL_COMMAS = re.compile(r"-?(0,\d+|\d+,\d{1,2}|\d,\d+[eE]-?\d+)\s*%?|[(\[]?0,\d+(; ?0,\d+)+[)\]]?")
 _WORD = re.compile(r"(?:\\text\{)?([^\W\d_]{3,}\d*(?: [^\W\d_]{2,})*)\}?")
 
 
@@ -210,7 +212,7 @@ def _from_text(text: str, style: tuple[tuple[str, str], ...]) -> Key:
     bare = unwrapped(text).strip(" $")
     if (word := _WORD.fullmatch(bare)) and split_name(word[1]) is None and _is_a_label(word[1]):
         return Key(Label(word[1]))
-    reading = Reading({"comma": "decimal"} if re.fullmatch(r"-?(0,\d+|\d+,\d{1,2})\s*%?", bare) else {})
+    reading = Reading({"comma": "decimal"} if _WITH_DECIMAL_COMMAS.fullmatch(bare) else {})
     found = statement(text, Vocabulary(is_open=True), reading)
     if "slash" in reading.chosen or re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", bare):
         raise SymbayesError(
@@ -239,7 +241,8 @@ def _on_its_range(key: Key, support: Support) -> Key:
 
 
 def _is_a_label(word: str) -> bool:
-    return word not in ("inf", "infinity", "npq") and not re.match(r"(sqrt|log|ln|exp)\d", word)
+    is_formula = word in ("inf", "infinity", "npq") or re.match(r"(sqrt|log|ln|exp)\d", word)
+    return not is_formula and normalize("NFKC", word) == word  # ⁹C₅ is no word
 
 
 def _is_decimal(claim: Claim) -> bool:

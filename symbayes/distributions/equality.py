@@ -9,6 +9,7 @@ import sympy as sp
 from symbayes.algebra.equality import PROVED, Comparison, Grounds, all_of, compare
 from symbayes.algebra.signs import Inequality, assuming, holds
 from symbayes.algebra.special import Atom
+from symbayes.core import limits
 from symbayes.core.errors import IntractableError, LimitError
 from symbayes.distributions.compound import Mixture
 from symbayes.distributions.families import VonMises
@@ -16,6 +17,7 @@ from symbayes.distributions.finite import Finite
 from symbayes.distributions.univariate import Univariate
 
 _FEW_VALUES = 40
+_LARGEST_COUNT = 1_000_000
 
 
 def same_law(first: Any, second: Any, where: Iterable[Any] = ()) -> Comparison:
@@ -74,6 +76,16 @@ def _by_densities(first: Any, second: Any, where: list[Any]) -> Comparison:
     if values := listed_values(first) or listed_values(second):
         if getattr(first, "has_labels", False) != getattr(second, "has_labels", False):
             return Comparison(False, Grounds.FORM, "only one of them has labels")
+        counts = (
+            part.p
+            for law in (first, second)
+            if law.parameters
+            for part in law.args
+            if isinstance(part, sp.Integer)
+        )
+        limits.at_most(
+            max(counts, default=0), _LARGEST_COUNT, "exact masses are compared only for counts up to {}"
+        )
         masses = ((value, _mass(first, value), _mass(second, value)) for value in values)
         return all_of(_about(compare(a, b, where), f"the probability of {value}") for value, a, b in masses)
     ends = _about(compare(first.support(), second.support(), where), "the support")

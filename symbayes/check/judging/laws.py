@@ -22,6 +22,7 @@ from symbayes.check.judging.findings import (
 from symbayes.check.judging.formulas import FormulaJudge, for_some_symbol, named
 from symbayes.check.keys import symbols_of
 from symbayes.check.reading.claims import Table, is_scalar
+from symbayes.check.reading.guards import substituted
 from symbayes.check.reading.vocabulary import key_of
 from symbayes.core.errors import SymbayesError
 from symbayes.distributions.base import Distribution
@@ -147,7 +148,7 @@ class LawJudge(FormulaJudge):
     def density(self, law: Any, formula: Any, variable: Any, is_kernel: bool) -> Finding:
         """A formula is the density if the two agree on the support."""
         if table := masses(law):
-            given = self.scaled([formula.subs(variable, value) for value in table], 1)
+            given = self.scaled([substituted(formula, variable, value) for value in table], 1)
             pairs = zip(table.items(), given, strict=True)
             return worst(about(self.scalars.compare(p, q), f"the probability of {v}") for (v, p), q in pairs)
         x = sp.Dummy(variable.name, **law.variable().assumptions0)

@@ -1,6 +1,7 @@
 """The functions that an answer may use. Sizes are checked before SymPy sees them, so no answer takes long."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ import sympy as sp
 
 from symbayes.algebra import special
 from symbayes.algebra.evaluation import Evaluation, NoValueError, magnitude
+from symbayes.algebra.points import plain_symbols
 from symbayes.core import limits
 from symbayes.core.errors import IntractableError, LimitError
 from symbayes.notation import functions
@@ -15,6 +17,7 @@ from symbayes.notation import functions
 _ARGUMENT_BITS = 4096  # of an exponent, or of the argument of exp, Γ and the like
 _SMALL = 1000  # SymPy works out roots beyond this by methods that take minutes
 _SYMBOLIC_ROWS = 6
+_SYMBOLIC_BITS = 22  # of an exponent in a formula, which may later be worked out exactly at some point
 
 
 def modest(value: Any) -> Any:
@@ -36,6 +39,8 @@ def modest(value: Any) -> Any:
 def power(base: Any, exponent: Any) -> Any:
     """A root or a power of a number that is too long to work out is held, and compared by its digits."""
     modest(exponent)
+    if base is not sp.E and (base.free_symbols or exponent.free_symbols):
+        _check_exponent(exponent)
     if base.is_Matrix and base.free_symbols:
         limits.at_most(base.rows + abs(exponent), 2 * _SYMBOLIC_ROWS, "this matrix's power is past {}")
     number, rest = (sp.S.One, base) if base.is_Matrix else base.as_coeff_Mul(rational=True)
@@ -50,6 +55,18 @@ def power(base: Any, exponent: Any) -> Any:
         return special.Power(base, exponent)
 
 
+def _check_exponent(exponent: Any) -> None:
+    """Its size is tried with every symbol at 1, and at 30. An exponential in it is never exact, so is harmless."""
+    is_small = all(abs(number.p) < _SMALL for number in exponent.atoms(sp.Rational))
+    if (is_small and not exponent.has(sp.Pow, sp.factorial)) or exponent.has(sp.Sum, sp.Integral):
+        return
+    exact = exponent.replace(sp.exp, lambda _: sp.S.One)
+    for value in (sp.S.One, sp.Integer(30)):
+        with suppress(NoValueError, IntractableError):
+            if magnitude(Evaluation(dict.fromkeys(plain_symbols(exact), value))(exact)) > _SYMBOLIC_BITS:
+                raise LimitError(f"an exponent in a formula may be at most 2^{_SYMBOLIC_BITS}")
+
+
 def binomial(n: Any, k: Any) -> Any:
     is_quick = not k.is_number or (k.is_Integer and (abs(k) <= 50 or (n.is_Integer and n >= 0)))
     return functions.binomial(n, k) if is_quick else special.Choose(n, modest(k))
@@ -57,6 +74,14 @@ def binomial(n: Any, k: Any) -> Any:
 
 def factorial(n: Any) -> Any:
     return functions.factorial(modest(n))
+
+
+def substituted(expr: Any, symbol: Any, value: Any) -> Any:
+    """Like `subs`, which would work out an enormous power in one step that no time limit can interrupt."""
+    if expr == symbol or symbol not in expr.free_symbols:
+        return value if expr == symbol else expr
+    guarded = {sp.Pow: power, sp.factorial: factorial, sp.gamma: functions.gamma, sp.binomial: binomial}
+    return guarded.get(expr.func, expr.func)(*(substituted(part, symbol, value) for part in expr.args))
 
 
 def normal_density(x: Any) -> Any:

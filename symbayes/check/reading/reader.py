@@ -77,10 +77,10 @@ class AnswerReader(LawReader):
         tokens = respelling.differentials_last(respelling.infix_binomials(tokens, self.symbols))
         is_free = self.vocabulary.is_open or any(token.kind in ("integral", "sum") for token in tokens)
         alone = {token.text for token in tokens if token.kind in ("name", "word") and len(token.text) == 1}
-        headings = set() if is_free else {a.text for a, b in pairwise(tokens) if b.kind in (":", "=")}
+        headings = {a.text for a, b in pairwise(tokens) if b.kind in (":", "=") and len(a.text) > 1 + is_free}
 
         def is_known(text: str) -> bool:
-            return text in alone or self.knows(text) or (len(text) > 1 and text in headings)
+            return text in alone or self.knows(text) or text in headings
 
         def strangers(word: str) -> int:
             stem = word.partition("_")[0]

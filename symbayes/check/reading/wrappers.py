@@ -36,7 +36,7 @@ MARKUP = [
 ENDINGS = [
     Rule("0.583…", r"(?<=\d)(?:\.\.\.|…|\\[lc]?dots)"),
     Rule("1 ✓", r"(?:\\checkmark|\\qed(?:here)?|\\(?:black)?square|[✓✔∎□■])" + END),
-    Rule("1.", r"(?<![.\\])(?<!\\right)[.。;,]" + END),
+    Rule("1.", r"(?:(?<![.\\])|(?<=\\right\.))(?<!\\right)[.。;,]" + END),
 ]
 
 _LAYOUT = re.compile(
@@ -44,7 +44,7 @@ _LAYOUT = re.compile(
 )
 _GRID_OR_BREAK = re.compile(r"(?s)(\\begin\{(\w+)\}.{0,5000}?\\end\{\2\})|&|\\\\(?:\[[-.\d]+[a-z]{2}\])?")
 _EMPHASIS = re.compile(r"(?s)(?<![^\s:=])(\*\*|__|[*_\"“'])(?=[^\s*])(.{1,500}?)(?<!\s)(\1|”)(?=[.。]?\s*+$)")
-_BOLD_LEAD = re.compile(START + r"\*\*([^\W\d][\w ]{1,40}:?)\*\*")
+_BOLD_LEAD = re.compile(START + r"\*\*([^\W\d][\w ]{1,40}:?)\*\*(?=[:\s]|$)")
 _BOX = re.compile(r"(?:^|(?<=[=≈~:,∝⇒])|(?<=\\sim)|(?<=\\approx))\s*+\\(?:boxed|fbox|ensuremath) ?\{")
 _PROSE = re.compile(TEXT + r"\{([^{}]*+)\}")
 _UNDERBRACE = re.compile(r"\\(?:under|over)brace ?(?=\{)")
@@ -58,10 +58,9 @@ def unwrapped(text: str, labels: Collection[str] = ()) -> str:
     ['about', '58\\%']
     """
     text = _without_notes(_BOLD_LEAD.sub(only, _without_layout(folded(text))))
-    text = _PROSE.sub(
-        lambda prose: prose[0] if _is_a_name(prose, labels) else only(prose), respelt(text, MARKUP)
-    )
-    return unboxed(_EMPHASIS.sub(lambda marked: marked[0] if marked[2] in labels else only(marked, 2), text))
+    text = _EMPHASIS.sub(lambda marked: marked[0] if marked[2] in labels else only(marked, 2), text)
+    text = respelt(text, MARKUP)
+    return unboxed(_PROSE.sub(lambda prose: prose[0] if _is_a_name(prose, labels) else only(prose), text))
 
 
 def unboxed(text: str) -> str:
