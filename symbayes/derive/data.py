@@ -38,6 +38,13 @@ class Observation:
         """With `function` applied to every SymPy value."""
         raise NotImplementedError
 
+    @property
+    def symbols(self) -> set[Any]:
+        """Those in its values; `CENSORED` is none of them."""
+        found: set[Any] = set()
+        self.mapped(lambda value: found.update(value.free_symbols) or value)
+        return found - {CENSORED}
+
 
 @dataclass(frozen=True)
 class Value(Observation):

@@ -11,7 +11,8 @@ from symbayes.algebra.terms import KINKS, Term, between, multiply
 from symbayes.core.errors import DivergenceError, ImproperError, IntractableError, SymbayesError
 from symbayes.core.numbers import from_flint
 from symbayes.derive import tables
-from symbayes.derive.factors import Case, Factor, factors_of, impossible, of_event
+from symbayes.derive.factors import Case, Factor, of_event
+from symbayes.derive.product import factors_of, impossible
 from symbayes.derive.state import Assignment, State, is_improper
 from symbayes.derive.tables import Table
 from symbayes.distributions.elimination import value_of
@@ -162,26 +163,14 @@ def reduce(state: State, factors: list[Factor], keep: Iterable[Any] = (), nested
 def _without_constants(state: State, factor: Factor, constants: list[Any]) -> Factor:
     """What every term of a factor has, and no unknown enters, is set aside unevaluated: it often cancels."""
     if factor.split is None:
-        terms = [term for _, own in factor.cases for term in own]
+        first, *others = [term.factors for _, terms in factor.cases for term in terms] or [()]
         common = [
             part
-            for part in (terms[0].factors if terms else ())
+            for part in first
             if state.unknowns.keys().isdisjoint(part.free_symbols)
+            and all(other.count(part) == first.count(part) for other in others)
         ]
-        common = [
-            part
-            for part in common
-            if all(t.factors.count(part) == terms[0].factors.count(part) for t in terms[1:])
-        ]
-        stripped = (
-            [
-                Case(when, [Term(tuple(f for f in t.factors if f not in common), t.region) for t in own])
-                for when, own in factor.cases
-            ]
-            if common
-            else None
-        )
-        factor.split = common, Factor(stripped, factor.variable) if stripped else factor
+        factor.split = common, factor.without(common) if common else factor
     common, rest = factor.split
     constants += common
     return rest
@@ -190,21 +179,9 @@ def _without_constants(state: State, factor: Factor, constants: list[Any]) -> Fa
 def _integrated(state: State, group: list[Factor], result: Reduction) -> Factor:
     """A group with its unlisted unknowns gone. A listed one with many whole values stays symbolic if it can."""
     listed = state.listed(symbol for factor in group for symbol in factor.symbols)
-    kinks = (
-        [
-            k
-            for f in group
-            for _, terms in f.cases
-            for t in terms
-            for part in t.factors
-            for k in part.atoms(*KINKS)
-        ]
-        if listed
-        else []
-    )
-    selecting = {s for factor in group for s in factor.selectors}.union(
-        *(kink.free_symbols for kink in kinks)
-    )
+    parts = (part for f in group for _, terms in f.cases for term in terms for part in term.factors)
+    kinks = [kink for part in parts for kink in part.atoms(*KINKS)] if listed else []
+    selecting = set().union(*(factor.selectors for factor in group), *(kink.free_symbols for kink in kinks))
     symbolic = [s for s in listed if s not in selecting and s.is_integer and len(state.domains[s]) > _FEW]
     if symbolic:
         facts = [

@@ -7,11 +7,11 @@ from typing import Any, Self
 from symbayes.algebra.signs import recording
 from symbayes.core import limits
 from symbayes.core.errors import Place, SymbayesError, expect, located, suggest
-from symbayes.derive import joint
 from symbayes.derive.data import Draws, Interpreter, Observation, Value
 from symbayes.derive.lines import ModelReader
 from symbayes.derive.posterior import Posterior
 from symbayes.derive.priors import worked_out
+from symbayes.derive.product import factors_of
 from symbayes.derive.state import State
 from symbayes.derive.statements import Branch, Cases, as_variable, name_of, owner, parents_first
 from symbayes.derive.validation import check_branches, check_parameters
@@ -89,22 +89,15 @@ class Model:
             for variable in state.variables.values():
                 check_branches(prior, variable)
                 check_parameters(state, variable)
-            joint.factors_of(state, state.observed)
+            factors_of(state, state.observed)
         return Posterior(self, state, symbols, tuple(conditions))
 
     def interpreter(self, name: str) -> Interpreter:
         """What reads the data for one name."""
         node = parse(name) if not name.isidentifier() or not name.isascii() else None
         name = getattr(node, "text", name)
-        used = (
-            {
-                s
-                for symbol, branches in self.branches.items()
-                for s in Variable(symbol, tuple(branches)).inputs
-            }
-            if not self.reader.is_variable(name)
-            else set()
-        )
+        inputs = (Variable(symbol, tuple(branches)).inputs for symbol, branches in self.branches.items())
+        used = set() if self.reader.is_variable(name) else set().union(*inputs)
         symbol = self.reader.known(name)
         if name in self.reader.definitions:
             raise SymbayesError(
@@ -140,19 +133,16 @@ class Model:
 
 
 def _check_draws(state: State) -> None:
-    variables = {variable.symbol for variable in state.variables.values()}
     for symbol, observation in state.data.items():
-        found: set[Any] = set()
-        observation.mapped(lambda value, found=found: found.update(value.free_symbols) or value)
-        if clash := next(
-            (s for s in found if owner(s) in state.variables and owner(s) != name_of(symbol)), None
-        ):
-            raise SymbayesError(f"data cannot depend on the variable {owner(clash)}", observation.place)
-        if (symbol not in variables and not isinstance(observation, Value | Draws)) or (
-            symbol not in variables and getattr(observation, "censored", None)
-        ):
+        name = name_of(symbol)
+        for other in sorted((state.variables.keys() - {name}) & set(map(owner, observation.symbols))):
+            raise SymbayesError(f"data cannot depend on the variable {other}", observation.place)
+        is_plain = isinstance(observation, Value) or (
+            isinstance(observation, Draws) and not observation.censored
+        )
+        if name not in state.variables and not is_plain:
             raise SymbayesError(
-                f"{symbol} has no '~' line, so its data are one value or a list of values", observation.place
+                f"{name} has no '~' line, so its data are one value or a list of values", observation.place
             )
 
 

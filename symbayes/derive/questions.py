@@ -8,20 +8,18 @@ import sympy as sp
 
 from symbayes.algebra.signs import recording
 from symbayes.algebra.special import sqrt
-from symbayes.core.errors import SymbayesError, nearest, suggest
-from symbayes.core.numbers import exact
+from symbayes.core.errors import Place, SymbayesError, nearest, suggest
 from symbayes.derive.classes.asking import class_questions
-from symbayes.derive.decisions import STANDARD_LOSSES
 from symbayes.derive.draws import Next, NextDraw
 from symbayes.derive.lines import ModelReader
+from symbayes.derive.losses import decision_questions
 from symbayes.derive.posterior import Posterior
 from symbayes.derive.statements import name_of, owner
 from symbayes.distributions.elimination import finished
 from symbayes.notation.alphabet import GREEK
 from symbayes.notation.display import Verbatim
-from symbayes.notation.parser import parse
 from symbayes.notation.reader import name_key
-from symbayes.notation.tree import Group, Name, Node, Pair, as_call, as_keyword
+from symbayes.notation.tree import Group, Name, Node, as_call, as_keyword
 from symbayes.working.derivation import Derivation
 from symbayes.working.steps import Chain
 
@@ -51,16 +49,14 @@ class QuestionReader(ModelReader):
             **{name: partial(self._summary, *how) for name, how in _SUMMARIES.items()},
             **dict.fromkeys(["P", "Pr", "Prob", "p"], self._probability),
             **dict.fromkeys(["pdf", "pmf"], self._pdf),
-            **{name: partial(self._decision_rule, name) for name in ("bayes_rule", "risk", "bayes_risk")},
             **dict.fromkeys(["normaliser", "normalizer"], self._normaliser),
             **dict.fromkeys(["posterior", "predictive"], self._whole),
             "prior": self._prior,
             "sequential": self._sequential,
             "evidence": self._evidence,
             "bayes_factor": self._bayes_factor,
-            "estimate": self._estimate,
-            "decide": self._decide,
             "family": self._family,
+            **decision_questions(self),
             **class_questions(self),
         }
         if self.known("p") is not None:
@@ -110,7 +106,7 @@ class QuestionReader(ModelReader):
             return ask()
         except SymbayesError as error:
             if error.place.line is None and error.place.text is None and error.place.part is None:
-                error.place = type(error.place)(text=node.span.source)
+                error.place = Place(text=node.span.source)
             raise
 
     def _is_random(self, value: Any) -> bool:
@@ -184,7 +180,7 @@ class QuestionReader(ModelReader):
             raise group.span.error(f"write {usage}")
         return nodes
 
-    def _quantity(self, node: Node) -> Any:
+    def quantity(self, node: Node) -> Any:
         value = self.arithmetic(node)
         self._require_random(value, node)
         return value
@@ -209,14 +205,14 @@ class QuestionReader(ModelReader):
             return self._given(group).evidence()
         events = [self.value(item) for item in group.items]
         if len(events) == 1 and isinstance(events[0], sp.Expr):
-            return self._given(group).distribution(self._quantity(group.items[0]))
+            return self._given(group).distribution(self.quantity(group.items[0]))
         event = sp.And(*map(self.condition, group.items))
         self._require_random(event, group)
         return self._given(group).probability(event)
 
     def _pdf(self, group: Group) -> Derivation:
         quantity, at = self._arguments(group, 2, "pdf(quantity, value)")
-        self._quantity(quantity)
+        self.quantity(quantity)
         return self._given(group).pdf(*self.sides(quantity, at))
 
     def _whole(self, group: Group) -> Derivation:
@@ -226,7 +222,7 @@ class QuestionReader(ModelReader):
         return self._on(self.posterior.prior(), lambda: self._whole(group))
 
     def _sequential(self, group: Group) -> Derivation:
-        return self._given(group).distribution(self._quantity(self._only(group)), sequentially=True)
+        return self._given(group).distribution(self.quantity(self._only(group)), sequentially=True)
 
     def _evidence(self, group: Group) -> Derivation:
         if group.items or group.given:
@@ -252,108 +248,13 @@ class QuestionReader(ModelReader):
             if named
             else {}
         )
-        return Next(self._quantity(positional[0]), at, int(draw))
-
-    def _loss(self, theta: Any, nodes: list[Node], group: Group) -> dict[str, Any]:
-        """From nothing, a standard name, `action, formula`, or `action: formula` pairs."""
-        if nodes and all(isinstance(node, Pair) for node in nodes):
-            return {
-                "loss": {
-                    self._table_value(n.key): self.arithmetic(n.value) for n in nodes if isinstance(n, Pair)
-                }
-            }
-        if not nodes:
-            return {"loss": self._loss_table(theta, group) if self.losses else "squared"}
-        if len(nodes) == 1:
-            name = nodes[0].span.text.replace("\\", "").replace("0-1", "zero_one").replace("-", "_")
-            name = getattr(nodes[0], "text", name)
-            if name not in STANDARD_LOSSES:
-                raise nodes[0].span.error(f"unknown loss '{name}'{suggest(name, STANDARD_LOSSES)}")
-            return {"loss": name}
-        if len(nodes) != 2 or not isinstance(nodes[0], Name):
-            raise group.span.error(
-                "write a loss as squared, absolute, zero_one, or as 'a, formula' for an action a"
-            )
-        if self.is_variable(nodes[0].text):
-            raise nodes[0].span.error(
-                f"{nodes[0].text} is a variable of the model; give the action another name"
-            )
-        outer, action = self.symbols, sp.Dummy(nodes[0].text, real=True)
-        self.symbols = {**outer, name_key(nodes[0].text): action}
-        formula, self.symbols = self.arithmetic(nodes[1]), outer
-        return {"loss": formula, "action": action}
-
-    def _loss_table(self, theta: Any, group: Group) -> dict[Any, Any]:
-        if not self.losses:
-            raise group.span.error(
-                "this needs a [loss] table, or pairs such as treat: 10*(1 - ill), wait: 100*ill"
-            )
-        return {action: self._cost(theta, action, cost) for action, cost in self.losses.items()}
-
-    def _cost(self, theta: Any, action: str, cost: Any) -> Any:
-        if isinstance(cost, str):
-            return self.arithmetic(parse(cost))
-        if not isinstance(cost, Mapping):
-            return exact(cost)
-        interpreter = self.posterior.model.interpreter(name_of(theta)) if theta.is_Symbol else None
-        if interpreter is None:
-            raise SymbayesError("a loss table by value needs one variable, as in decide(state)")
-        by_value = {interpreter.value(key): self._cost(theta, action, value) for key, value in cost.items()}
-        domain = next(
-            (
-                values
-                for symbol, values in self.posterior.prior().state.domains.items()
-                if symbol.name == theta.name
-            ),
-            None,
-        )
-        if domain is None:
-            raise SymbayesError(
-                f"{theta} has no list of values, so write the loss of '{action}' as a formula"
-            )
-        for missing in (value for value in map(exact, domain) if value not in by_value):
-            raise SymbayesError(f"the loss of '{action}' needs an entry for {theta} = {missing}")
-        return sp.Piecewise(*((loss, sp.Eq(theta, value)) for value, loss in by_value.items()), (0, True))
-
-    def _estimate(self, group: Group) -> Derivation:
-        if not group.items:
-            raise group.span.error("write estimate(theta, squared)")
-        theta = self._quantity(group.items[0])
-        nodes = [
-            keyword[1] if (keyword := as_keyword(node)) and keyword[0].text == "loss" else node
-            for node in group.items[1:]
-        ]
-        return self._given(group).estimate(theta, **(self._loss(theta, nodes, group) if nodes else {}))
-
-    def _decide(self, group: Group) -> Derivation:
-        pairs = [item for item in group.items if isinstance(item, Pair)]
-        theta = self._quantity(group.items[0]) if len(group.items) > len(pairs) else sp.S.Zero
-        return self._given(group).decide(
-            self._loss(theta, list(pairs), group)["loss"] if pairs else self._loss_table(theta, group)
-        )
-
-    def _decision_rule(self, name: str, group: Group) -> Derivation:
-        positional, named = self.arguments(group)
-        if len(positional) < 2 or set(named) - ({"rule"} if name != "bayes_rule" else set()):
-            raise group.span.error(
-                f"write {name}(theta, x, squared{', rule = x/n' * (name != 'bayes_rule')})"
-            )
-        theta, x = map(self._quantity, positional[:2])
-        options = self._loss(theta, positional[2:], group)
-        if "rule" in named:
-            total = self.posterior.sample_sum(x)
-            outer, self.forms = (
-                self.forms,
-                self.forms | {"sum": lambda _: total, "mean": lambda _: total / getattr(total, "size", 1)},
-            )
-            options["rule"], self.forms = self.scalar(named["rule"]), outer
-        return getattr(self.posterior, name)(theta, x, **options)
+        return Next(self.quantity(positional[0]), at, int(draw))
 
     def _family(self, group: Group) -> Derivation:
-        return self.posterior.family(self._quantity(self._only(group)))
+        return self.posterior.family(self.quantity(self._only(group)))
 
     def _normaliser(self, group: Group) -> Derivation:
         if not 1 <= len(group.items) <= 2:
             raise group.span.error("write normaliser(theta, phi = [-theta^2/2, theta])")
         theta, *phi = self._arguments(group, len(group.items), "")
-        return self.posterior.normaliser(self._quantity(theta), *map(self.arithmetic, phi))
+        return self.posterior.normaliser(self.quantity(theta), *map(self.arithmetic, phi))

@@ -8,8 +8,8 @@ import sympy as sp
 
 from symbayes.algebra import columns
 from symbayes.algebra.polynomials import ONE, separate
-from symbayes.algebra.signs import assuming, recording, require
-from symbayes.algebra.terms import KINKS, between, regions
+from symbayes.algebra.signs import Inequality, assuming, recording, require
+from symbayes.algebra.terms import KINKS, regions
 from symbayes.core.errors import IntractableError, SymbayesError
 from symbayes.derive import decisions, queries
 from symbayes.derive.answers import Answer, derivation
@@ -43,8 +43,7 @@ def _unseen(state: State, x: Variable) -> State:
     given = tuple(part for part in state.given if not part.has(x.symbol) and not isinstance(part, Verbatim))
     data = {symbol: value for symbol, value in state.data.items() if symbol != x.symbol}
     return state.changed(
-        data=data,
-        given=given or ((Verbatim("data"),) if len(state.observed) > (x in state.observed) else ()),
+        data=data, given=given or ((Verbatim("data"),) if len(state.observed) > (x in state.observed) else ())
     )
 
 
@@ -82,16 +81,7 @@ def bayes_rule(state: State, theta: Any, name: str, loss: Loss | Losses) -> Answ
         or (is_smooth and not any(isinstance(law, Finite) for law in x.laws))
     ):
         observation = Value(x.symbol) if size is None else Summary({"n": size})
-        with (
-            assuming(
-                [
-                    c
-                    for c in x.laws[0].region(x.symbol)
-                    if size is None and c.expr.free_symbols.isdisjoint(state.unknowns.keys() - {x.symbol})
-                ]
-            ),
-            recording(),
-        ):
+        with assuming(_own_limits(state, x) if size is None else ()), recording():
             source = best_action(_seen(before, x.symbol, observation, x.shown), theta, loss)
         return Answer(
             title,
@@ -113,6 +103,12 @@ def bayes_rule(state: State, theta: Any, name: str, loss: Loss | Losses) -> Answ
     return Answer(
         title, rule, lambda: [Table("decision-rule", why, (x.shown, subject), tuple(actions.items()))]
     )
+
+
+def _own_limits(state: State, x: Variable) -> list[Inequality]:
+    """The limits on a variable that no other unknown enters."""
+    others = state.unknowns.keys() - {x.symbol}
+    return [limit for limit in x.laws[0].region(x.symbol) if limit.expr.free_symbols.isdisjoint(others)]
 
 
 def _few_values(state: State, x: Variable) -> list[Any] | None:
@@ -192,7 +188,7 @@ def _over_samples(state: State, x: Variable, cost: Any) -> Any:
 def risk(state: State, theta: Any, name: str, loss: Loss | Losses, rule: Any | None) -> Answer:
     """The mean loss over the data, for a fixed value of the unknown."""
     x, (cost, uses) = state.variables[name], _incurred(state, theta, name, loss, rule)
-    if theta not in state.unknowns:
+    if theta not in state.unknowns or state.unknowns[theta].symbol != theta:
         raise SymbayesError("a risk is a function of one unknown variable")
     before, subject = _unseen(state, x), applied("R", theta)
 
@@ -213,14 +209,8 @@ def risk(state: State, theta: Any, name: str, loss: Loss | Losses, rule: Any | N
         return Answer(
             ("Risk",), result, lambda: [Table("risk", why, (theta, subject), tuple(risks.items()))], uses
         )
-    support = between(theta, *state.unknowns[theta].laws[0].support())
-    with assuming(
-        [
-            c._replace(strict=not state.unknowns[theta].discrete)
-            for c in support
-            if c.expr.free_symbols.isdisjoint(state.unknowns.keys() - {theta})
-        ]
-    ):
+    unknown = state.unknowns[theta]
+    with assuming(c._replace(strict=not unknown.discrete) for c in _own_limits(state, unknown)):
         result = at(theta)
     chain = Chain(subject).equals(
         applied("E", cost, given=[theta]), "risk", words("the mean loss over {}", x.shown)

@@ -74,7 +74,7 @@ def typed(
     names = {name_of(symbol) for symbol in model}
     written = {symbol: Variable(symbol, tuple(branches)).inputs for symbol, branches in model.items()}
     constants = {s for inputs in written.values() for s in inputs if owner(s) not in names}
-    constants |= {s for observation in data.values() for s in _symbols_of(observation)}
+    constants |= {s for observation in data.values() for s in observation.symbols}
     _refuse_misspellings(model, written, constants, data)
     flags: dict[str, dict[str, bool]] = {s.name: _declared(s) for s in constants}
     for name, assumptions in _from_places(model, data) if constants else ():
@@ -107,12 +107,6 @@ def _declared(symbol: Any) -> dict[str, bool]:
         for flag in ("integer", "positive", "nonnegative", "negative")
         if getattr(symbol, f"is_{flag}")
     }
-
-
-def _symbols_of(observation: Observation) -> set[Any]:
-    found: set[Any] = set()
-    observation.mapped(lambda value: found.update(value.free_symbols) or value)
-    return {symbol for symbol in found if symbol.name != "draw"}
 
 
 def _from_places(

@@ -103,11 +103,7 @@ def _placements(shape: Shape) -> Iterator[tuple[Any, Any, Shape]]:
                 for end in (shape.low, shape.high)
             ]
             jacobian, (low, high) = ONE if reflected else scale, ends[::-1] if reflected else ends
-            yield (
-                offset,
-                scale,
-                shape.substituted(offset + scale * u, u, low, high, jacobian),
-            )
+            yield (offset, scale, shape.substituted(offset + scale * u, u, low, high, jacobian))
 
 
 def _ratio(top: Any, bottom: Any) -> Any:

@@ -5,9 +5,10 @@ from typing import Any
 
 import sympy as sp
 
+from symbayes.algebra.bracketing import Root
 from symbayes.algebra.extrema import Slope, edges_of, greatest, highest_points, slopes
 from symbayes.algebra.polynomials import ZERO, linear
-from symbayes.algebra.roots import Root, least_whole, rising_root
+from symbayes.algebra.roots import least_whole, rising_root
 from symbayes.algebra.signs import assuming, at_least, decide, holds, positive, require, sign
 from symbayes.algebra.special import Bound
 from symbayes.algebra.terms import KINKS, inside

@@ -14,6 +14,7 @@ from symbayes.files.toml import TomlFile
 from symbayes.notation.parser import parse
 from symbayes.notation.tree import Group
 
+_RELATION = re.compile(r"\s*(=|(?=[<>≤≥]))\s*")  # a bound such as "> 5" stays with its value
 _DRAW = re.compile(r"[~∼～]|\\sim\b|:=")
 
 
@@ -52,9 +53,7 @@ def _from_lines(arguments: Sequence[str], conventions: Mapping[str, str]) -> Pro
     for number, argument in enumerate(arguments, 1):
         if not _DRAW.search(argument):
             place = Place(line=number, text=argument)
-            name, sign, value = ([*re.split(r"\s*(=|(?=[<>≤≥]))\s*", argument.strip(), maxsplit=1), "", ""])[
-                :3
-            ]
+            name, sign, value, *_ = *_RELATION.split(argument.strip(), maxsplit=1), "", ""
             if not value:
                 raise SymbayesError(
                     "expected a model line 'x ~ …' or data 'x = …'; problem files cannot be mixed with these",

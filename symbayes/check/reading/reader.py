@@ -10,7 +10,7 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra import special
-from symbayes.algebra.roots import Root
+from symbayes.algebra.bracketing import Root
 from symbayes.check.reading import guards
 from symbayes.check.reading.claims import Want
 from symbayes.check.reading.laws import GREEK_GAMMAS, is_law_name

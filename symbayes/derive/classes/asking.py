@@ -9,6 +9,7 @@ import sympy as sp
 
 from symbayes.core.errors import SymbayesError
 from symbayes.derive.classes import questions
+from symbayes.derive.losses import loss_table
 from symbayes.derive.state import State
 from symbayes.derive.variables import Variable
 from symbayes.distributions.finite import as_value
@@ -47,7 +48,7 @@ def _ask(reader: "QuestionReader", name: str, group: Group) -> Derivation:
     c = classes[0][0] if classes else variables.pop(0)
     # A [loss] table moves the boundaries if its actions are the classes. The error rate has no use for it.
     if classes and not loss and reader.losses and {str(label) for _, label in classes} <= set(reader.losses):
-        loss = [sp.Tuple(*(sp.Tuple(as_value(k), v) for k, v in reader._loss_table(c, group).items()))]
+        loss = [sp.Tuple(*(sp.Tuple(as_value(k), v) for k, v in loss_table(reader, c, group).items()))]
     posterior = reader._given(group)
     typed = posterior._typed_form  # without putting in observed values, which belong to another case
     features = _features(posterior.state, typed(c), list(map(typed, variables)))

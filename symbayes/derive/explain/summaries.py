@@ -5,8 +5,8 @@ from typing import Any
 
 import sympy as sp
 
+from symbayes.algebra.bracketing import Root
 from symbayes.algebra.ranges import Range
-from symbayes.algebra.roots import Root
 from symbayes.algebra.special import BetaRatio, GammaP, GammaQ, StudentPhi
 from symbayes.algebra.terms import Term
 from symbayes.derive.answers import of

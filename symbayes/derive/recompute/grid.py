@@ -13,7 +13,7 @@ from symbayes.algebra.polynomials import linear
 from symbayes.algebra.terms import Term
 from symbayes.core.errors import IntractableError
 from symbayes.derive.data import Draws, Value
-from symbayes.derive.factors import factors_of
+from symbayes.derive.product import factors_of
 from symbayes.derive.recompute.arrays import Values, evaluate, log_density
 from symbayes.derive.state import State, entries, is_improper
 from symbayes.derive.variables import Variable
