@@ -178,7 +178,7 @@ class Tail:
         if not expr.is_Add:
             return self.envelope(expr)
         bare = self._without_ones(expr)
-        terms = sp.expand(expr) if bare == expr else sp.expand_mul(bare, deep=False)
+        terms: Any = sp.expand(expr) if bare == expr else sp.expand_mul(bare, deep=False)
         return self._sum([self.envelope(term) for term in sp.Add.make_args(terms)])
 
     def _product(self, parts: list[Envelope]) -> Envelope:

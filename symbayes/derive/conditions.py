@@ -51,6 +51,7 @@ def _is_an_entry(state: State, x: Any) -> bool:
 
 def _has_a_density(state: State, quantity: Any) -> bool:
     """Whether no single value of `quantity` has weight, so that giving one means a limit of narrow intervals."""
+    quantity = quantity.args[0] if isinstance(quantity, sp.Abs) else quantity
     variables = state.unknowns_in(quantity.free_symbols)
     smooth = [v.symbol for v in variables if not v.discrete and not any(law.has(Finite) for law in v.laws)]
     if quantity.has(*KINKS, sp.floor, sp.ceiling) or not smooth:

@@ -161,9 +161,12 @@ class ModelReader(LawReader):
                         f"{name.text} has a '~' line, so it cannot also be defined; data go under [data]"
                     )
                 when, event = self._condition(node.subject.given)
+                self.spreads.clear()
                 law = self.law(node.law)
                 check_given(law.args[0] if type(law) is Finite else law)  # a table's weights may be long
-                branches.append(Branch(law, when, event, replace(place, text=node.span.source)))
+                branches.append(
+                    Branch(law, when, event, replace(place, text=node.span.source), tuple(self.spreads))
+                )
         for key in own_root:
             del self.symbols[key]
         if isinstance(branches[0].law, Multivariate):

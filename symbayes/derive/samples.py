@@ -158,6 +158,7 @@ class Summarised(Sample):
             ("sum", "mean"),
             ("sample_variance", "sample_sd"),
             ("sample_variance", "sum_of_squares"),
+            ("sample_sd", "sum_of_squares"),
         ):
             if first in statistics and second in statistics:
                 raise SymbayesError(f"give either the {first} or the {second} of {name}, not both")

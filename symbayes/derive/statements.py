@@ -15,12 +15,16 @@ from symbayes.distributions.matrices import unknown_matrix
 
 @dataclass(frozen=True)
 class Branch:
-    """A law, for when some variables have given values and some further `event` holds."""
+    """A law, for when some variables have given values and some further `event` holds.
+
+    `spreads` are the standard deviations that were written in it, whose signs its variances have lost.
+    """
 
     law: Any
     when: Mapping[Any, Any] = field(default_factory=dict)
     event: Any = sp.true
     place: Place = field(default_factory=Place)
+    spreads: tuple[Any, ...] = ()
 
     @property
     def selectors(self) -> set[Any]:
@@ -28,7 +32,13 @@ class Branch:
 
     def renamed(self, symbols: Mapping[Any, Any]) -> "Branch":
         when = {symbols.get(symbol, symbol): value for symbol, value in self.when.items()}
-        return Branch(self.law.xreplace(symbols), when, self.event.xreplace(symbols), self.place)
+        return Branch(
+            self.law.xreplace(symbols),
+            when,
+            self.event.xreplace(symbols),
+            self.place,
+            tuple(sd.xreplace(symbols) for sd in self.spreads),
+        )
 
 
 class Cases:

@@ -78,7 +78,12 @@ def _check_branch(state: State, variable: Variable, branch: Branch) -> None:
     with assuming(
         [*facts_about(state, variable, branch.when), *(limits[0] if len(limits) == 1 else ())], state.unknowns
     ):
-        for condition, cause in branch.law.conditions():
+        spreads = [
+            (Inequality(sd), lambda sd=sd: f"a spread must be positive, not {pretty(sd)}")
+            for sd in branch.spreads
+            if state.unknowns_in(sd.free_symbols) or sd.has(*state.known, *state.rows)
+        ]
+        for condition, cause in (*branch.law.conditions(), *spreads):
             if condition.expr.free_symbols:
                 for case, given in _cases(state, branch, condition.at(values)):
                     _check_condition(

@@ -1,7 +1,6 @@
 """Removing one variable from a sum of terms, by integrating or summing it out."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -67,14 +66,9 @@ def eliminate(
     terms: Iterable[Term], x: Any, whole: bool, log: list[Move] | None = None, nested: bool = False
 ) -> list[Term]:
     """The terms with `x` integrated out, or summed out if it is `whole`."""
-    found = []
     with assuming(unknowns=[x]):
-        spread = []
-        pieces = ([term] if not atom_in(term, x) else smooth(term, [x]) for term in terms)
-        for term in chain.from_iterable(pieces):
-            atom = atom_in(term, x)
-            spread += [] if atom else [term]
-            found += _at_atom(term, atom, x, whole) if atom else []
+        points, spread = points_and_rest(terms, x, whole)
+        found = [weight for _, weight in points]
         for shape, rest in shapes(spread, x, whole):
             with assuming(rest):
                 total = total_of(shape, nested)
@@ -90,7 +84,19 @@ def atom_in(term: Term, x: Any) -> Any | None:
     )
 
 
-def _at_atom(term: Term, atom: Any, x: Any, whole: bool) -> list[Term]:
+def points_and_rest(terms: Iterable[Term], x: Any, whole: bool) -> tuple[list[tuple[Any, Term]], list[Term]]:
+    """Each value of `x` that has weight by itself, with that weight; and the terms that are densities."""
+    points, rest = [], []
+    for term in terms:
+        for piece in smooth(term, [x]) if atom_in(term, x) else [term]:
+            if atom := atom_in(piece, x):
+                points += _at_atom(piece, atom, x, whole)
+            else:
+                rest.append(piece)
+    return points, rest
+
+
+def _at_atom(term: Term, atom: Any, x: Any, whole: bool) -> list[tuple[Any, Term]]:
     """∫ δ(g(x)) f(x) dx is the sum of f/|g′| over the zeros of g."""
     gap, region = atom.args[0], term.region
     match coefficients(gap, x, most=2):
@@ -103,7 +109,7 @@ def _at_atom(term: Term, atom: Any, x: Any, whole: bool) -> list[Term]:
     if points is None:
         raise IntractableError(f"cannot solve {pretty(gap)} = 0 for {pretty(x)}")
     rest = Term((*(factor for factor in term.factors if factor is not atom), 1 / size), region)
-    return [found for point in points for found in substitute([rest], {x: point})]
+    return [(point, found) for point in points for found in substitute([rest], {x: point})]
 
 
 def value_of(terms: Iterable[Term]) -> Any:

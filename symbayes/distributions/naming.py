@@ -14,7 +14,15 @@ from symbayes.algebra.tidy import neat
 from symbayes.core.errors import SymbayesError
 from symbayes.distributions.compound import Mixture, Shifted, Truncated
 from symbayes.distributions.density import Density, Mass
-from symbayes.distributions.elimination import Move, atom_in, eliminate, finished, shapes, total_of, value_of
+from symbayes.distributions.elimination import (
+    Move,
+    atom_in,
+    finished,
+    points_and_rest,
+    shapes,
+    total_of,
+    value_of,
+)
 from symbayes.distributions.families import Bernoulli, BetaBinomial, Binomial
 from symbayes.distributions.finite import Finite
 from symbayes.distributions.integrals import Total, by_kernel
@@ -72,18 +80,22 @@ def unnamed(found: list[Shape], total: Any) -> Density:
 
 def _with_atoms(terms: list[Term], x: Any) -> Named:
     """A mixture of single points and of whatever the other terms come to."""
-    weights: dict[Any, Any] = {}
-    for term in terms:
-        if atom := atom_in(term, x):
-            point = Finite([neat(x - atom.args[0] / atom.args[0].coeff(x))])
-            weights[point] = weights.get(point, 0) + value_of(eliminate([term], x, whole=False))
-    pieces = []
-    if spread := [term for term in terms if not atom_in(term, x)]:
+    with assuming(unknowns=[x]):
+        points, spread = points_and_rest(terms, x, whole=False)
+    masses: dict[Any, Any] = {}
+    for point, weight in points:
+        masses[neat(point)] = masses.get(neat(point), 0) + value_of([weight])
+    weights, pieces = {Finite([point]): mass for point, mass in masses.items()}, []
+    try:
         law, pieces = named = name(spread, x, whole=False)
+    except ImpossibleError:
+        if not masses:
+            raise
+    else:
         weights[law] = named.total
     shares = sp.Tuple(*(finished(weight / sp.Add(*weights.values())) for weight in weights.values()))
-    if not spread:
-        return Named(Finite.unchecked(sp.Tuple(*(point.args[0][0] for point in weights)), shares), pieces)
+    if not pieces:
+        return Named(Finite.unchecked(sp.Tuple(*masses), shares), pieces)
     return Named(Mixture.unchecked(shares, sp.Tuple(*weights)), pieces)
 
 

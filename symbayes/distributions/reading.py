@@ -35,6 +35,7 @@ class LawReader(Reader):
     def __init__(self) -> None:
         super().__init__()
         self.subject: Any = None  # the variable that a `density(…)` is written in
+        self.spreads: list[Any] = []  # the standard deviations read so far
         self.builders = {
             "density": partial(self._own, Density),
             "mass": partial(self._own, Mass),
@@ -75,6 +76,9 @@ class LawReader(Reader):
         by_convention = dict(zip(family.keywords(style), values, strict=False))
         if twice := set(by_convention) & set(keywords):
             raise SymbayesError(f"the {twice.pop()} of {family.title()} is given twice")
+        self.spreads += [
+            v for k, v in (by_convention | keywords).items() if k in ("sd", "sigma", "std", "scale")
+        ]
         return family(**by_convention, **keywords)
 
     def _table(self, group: Group) -> Finite:

@@ -21,8 +21,8 @@ class Triangular(Univariate):
 
     def density(self, x: Any) -> Any:
         a, c, b = self.args
-        sides = [(x - end) / (c - end) for end in (a, b) if end != c]
-        return 2 * sp.Min(*sides, evaluate=len(sides) == 1) / (b - a)
+        sides = [((x - end) / (c - end), where) for end, where in ((a, x < c), (b, x > c)) if end != c]
+        return sp.Piecewise(*sides, (1, True)) * 2 / (b - a)
 
     def support(self) -> tuple[Any, Any]:
         return self.a, self.b
