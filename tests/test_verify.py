@@ -67,6 +67,10 @@ def test_a_notebook_counts_cells_and_lines_within_them(save):
     assert [(link.cell, link.line, str(link.verdict)) for link in links] == [(1, 1, "right"), (3, 4, "wrong")]
 
 
+def test_front_matter_is_skipped_even_with_trailing_spaces(save):
+    assert slips(save("a.Rmd", "--- \ntitle: why 1 + 1 = 3\n--- \nSo 2 + 2 = 5.")) == [4]
+
+
 def test_latex_comments_and_verbatim_are_not_mathematics(save):
     text = "% $1+1=3$\n\\begin{verbatim}\n$1+1=3$\n\\end{verbatim}\n\\verb|$1+1=3$| 5\\% \\(2+2=5\\)\n"
     assert slips(save("a.tex", text + "\\[1+1=3\\] % symbayes: ignore\n")) == [5]

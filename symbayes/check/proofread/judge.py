@@ -95,7 +95,7 @@ def _settled(claim: Claim) -> dict[str, str]:
     settled |= {f"{letter}(…)": "a product" for letter in _LONE_LETTER.findall(text)}
     if not claim.memory.pi_varies or re.search(r"\{\s*2\s*\\pi", text):
         settled["pi"] = "constant"
-    if "e" not in claim.memory.definitions:
+    if "e" not in claim.memory.definitions or re.search(r"e\^\{\s*[-\\]", text):
         settled["e"] = "constant"
     if not SPLIT_DIGITS.search(_CALL.sub("", text)) and not re.search(r"\b0,\d|,0\d", text):
         settled["comma"] = "separator"

@@ -9,7 +9,7 @@ _IN_MARKDOWN = re.compile(
     |(?P<code>(?<!`)(?P<ticks>`{1,3})(?!`)(?:[^\n]|\n(?![ \t]*\n)){1,2000}?(?<!`)(?P=ticks)(?!`)
         |~~(?![\s~])[^~\n]+(?<!\s)~~)
     |<!--.*?(?:-->|\Z)|<(?P<tag>pre|code|script|style|del)\b.*?(?:</(?P=tag)>|\Z)
-    |\A---\n.*?\n---$|https?://[^\s$]+|^[ ]{0,3}(?:>[ ]?)++(?![ ]*+[\d\\][^\n]*\\\\$)""",
+    |\A---[ \t]*\n.*?\n---[ \t]*$|https?://[^\s$]+|^[ ]{0,3}(?:>[ ]?)++(?![ ]*+[\d\\][^\n]*\\\\$)""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _IN_LATEX = re.compile(

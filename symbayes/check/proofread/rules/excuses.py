@@ -35,7 +35,7 @@ UNLESS_MISTYPED = (CONDITION, _ABOUT_SUMS, _ABOUT_A_NAME)  # these give way if o
 _CONSTANT = re.compile(r"[cCkKZA](?:_?\w)?|[cC]onst\w*|cte")
 _COUNTING = (sp.gamma, sp.factorial, sp.binomial, sp.beta)
 _LIKELIHOOD = re.compile(
-    r"(?:L|\\mathcal\s*\{?L\}?)\s*(?:\\left)?\(|[pfP]\(.*(?:\||\\mid)|.+\)\s*\\?[a-z]+\(\\?[a-z]+\)"
+    r"(?:L|\\mathcal\s*\{?L\}?)\s*(?:\\left)?\(|[pfP]\(.*(?:\||\\mid)|.+[)}]\s*\\?[a-z]+\(\\?[a-z]+\)"
 )
 
 
@@ -119,7 +119,7 @@ def _uses_stirling(_: Claim, left: Side, right: Side) -> bool:
 
 
 def _holds_differentials(claim: Claim, left: Side, right: Side) -> object:
-    pattern = r"(?<![A-Za-z\\])d\}?\s*(?:[A-Za-z]|\\(?!log|ln|cdot|times|left|right|frac))"
+    pattern = r"(?<![A-Za-z\\^_])(?<![\^_]\{)d\}?\s*(?:[A-Za-z]|\\(?!log|ln|cdot|times|left|right|frac))"
     return "d" in left.written | right.written and _shows(pattern)(claim, left, right)
 
 
@@ -169,8 +169,9 @@ def _absorbs_a_constant(claim: Claim, left: Side, right: Side) -> bool:
         )
         if stands_apart and _differ_by_a_constant(before, after, letters - {constant}):
             return True
-    varying = claim.parameters(letters) or [x for x in letters if is_greek(x)] or letters
-    is_a_kernel = _LIKELIHOOD.match(claim.head) and all(f.has(*varying) for f in sp.Mul.make_args(after))
+    named = claim.parameters(letters)
+    varying = named or [x for x in letters if is_greek(x)] or letters
+    is_a_kernel = _LIKELIHOOD.match(claim.head) and all(f.has(*named) for f in sp.Mul.make_args(after))
     may_scale = is_a_kernel or "∝" in claim.chain.relations
     if may_scale and any(proportional(before, after, [x]).equal for x in varying):
         return True

@@ -78,7 +78,7 @@ def named_kernel(attempt: Attempt, named: Law) -> Judgement:
         return right("as a likelihood")
     if not attempt.claim.is_about_a_density or side.value.is_Add:
         return unchecked("it may be a variable, and no kernel")
-    if _kernel_letters(side.value, x) != law.free_symbols | {x}:
+    if _kernel_letters(side.value, x) != unknowns(sp.Tuple(x, *law.args)):
         return unchecked(VANISHES)
     if any(len(text) > 3 for text in decimals_in(node) | decimals_in(side.node)):
         return unchecked("its decimals may be rounded")

@@ -43,10 +43,7 @@ def by_its_digits(attempt: Attempt, left: Side, other: Side) -> Judgement | None
         results |= inputs
     explains = partial(slack.explains, partial(_gaps, attempt, left, other))
     loose = results | (inputs & rounded)
-    long = {text for text in inputs if significant_digits(Decimal(text)) > (1 if text in quoted else 2)}
-    long |= {
-        text for text in inputs if places(Decimal(text)) in {places(Decimal(like)) for like in long} - {1, 2}
-    }
+    long = _long(inputs, quoted)
     short = {text for text in results if 1 < significant_digits(Decimal(text)) < DIGITS}
     if _is_printed(left, other, claim) or _is_printed(other, left, claim):
         found = right("to the digits printed")
@@ -102,6 +99,15 @@ def roughly(claim: Claim, left: Side, other: Side) -> Judgement | None:
 def _gaps(attempt: Attempt, left: Side, other: Side, loose: Mapping[str, Any]) -> list[Any]:
     sides = (attempt.side(side.text, loose).entries for side in (left, other))
     return [a - b for a, b in zip(*sides, strict=True)]
+
+
+def _long(inputs: set[str], quoted: set[str]) -> set[str]:
+    """The inputs that look like someone's results: by their digits, or by having as many places as one that does."""
+    numbers = {text: Decimal(text) for text in inputs}
+    long = {text for text, x in numbers.items() if significant_digits(x) > (1 if text in quoted else 2)}
+    usual = {places(numbers[text]) for text in long} - {1, 2}
+    tabled = {text for text, x in numbers.items() if places(x) > 3 and significant_digits(x) > 1}
+    return long | tabled | {text for text, x in numbers.items() if places(x) in usual}
 
 
 def _may_be_rounded(text: str, left: Side, other: Side) -> bool:
