@@ -1,5 +1,6 @@
 """The little calculus that reading a step takes."""
 
+import re
 from typing import Any
 
 import sympy as sp
@@ -12,8 +13,9 @@ _HIGHEST_DEGREE = 50
 
 
 def hides(value: Any, x: Any) -> bool:
-    """Whether `x` stands inside a function about which nothing is known."""
-    return any(unknown.has(x) for unknown in value.atoms(AppliedUndef))
+    """Whether `x` stands inside a function about which nothing is known, or is αₖ and one of the αⱼ in a sum."""
+    family = re.sub(r"(?:_\w+|\d+)\Z", "_·", x.name)
+    return any(call.has(x) or str(call.func) == family for call in value.atoms(AppliedUndef))
 
 
 def at(value: Any, x: Any, point: Any) -> Any:
