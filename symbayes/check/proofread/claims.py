@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from symbayes.check.proofread.memory import Memory
-from symbayes.check.proofread.steps.reader import Lookup, StepReader
+from symbayes.check.proofread.steps.names import Lookup
+from symbayes.check.proofread.steps.reader import StepReader
 from symbayes.files.documents.chains import Step
 from symbayes.files.documents.reading import Chain
 from symbayes.notation.alphabet import GREEK, GREEK_NAMES

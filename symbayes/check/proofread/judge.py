@@ -11,7 +11,8 @@ from symbayes.check.proofread.rules.carried import with_carried_values
 from symbayes.check.proofread.rules.conditionals import conditional
 from symbayes.check.proofread.rules.equations import equation
 from symbayes.check.proofread.rules.kernels import as_law, named_kernel, proportion
-from symbayes.check.proofread.steps.reader import SPLIT_DIGITS, Lookup, is_readable, tree
+from symbayes.check.proofread.steps.names import SPLIT_DIGITS, Lookup
+from symbayes.check.proofread.steps.reader import is_readable, tree
 from symbayes.check.proofread.steps.spelling import respelt
 from symbayes.check.proofread.steps.trees import decimals_in, is_label, key, lone_number, numbers_in
 from symbayes.core import limits

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from symbayes.check.proofread.steps.reader import Given, is_readable, tree
+from symbayes.check.proofread.steps.names import Given
+from symbayes.check.proofread.steps.reader import is_readable, tree
 from symbayes.check.proofread.steps.trees import any_call_key, as_pattern, is_numeric, key
 from symbayes.core.errors import SymbayesError
 from symbayes.files.documents.reading import Chain

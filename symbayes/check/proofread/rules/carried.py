@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from symbayes.check.proofread.claims import RESTATED, Claim
 from symbayes.check.proofread.links import Judgement, Verdict
-from symbayes.check.proofread.steps.reader import Given, Lookup, tree
+from symbayes.check.proofread.steps.names import Given, Lookup
+from symbayes.check.proofread.steps.reader import tree
 from symbayes.check.proofread.steps.trees import as_pattern, is_label, is_numeric, key, keys_in
 from symbayes.notation.tree import Node, as_call, names_in
 

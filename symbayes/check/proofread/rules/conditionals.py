@@ -17,7 +17,8 @@ from symbayes.algebra.equality import compare
 from symbayes.algebra.points import plain_symbols
 from symbayes.check.proofread.claims import Claim
 from symbayes.check.proofread.links import Judgement, right, wrong
-from symbayes.check.proofread.steps.reader import StepReader, symbol, tree
+from symbayes.check.proofread.steps.names import symbol
+from symbayes.check.proofread.steps.reader import StepReader, tree
 from symbayes.check.proofread.steps.trees import bare, is_label, key
 from symbayes.notation.readings import Reading
 from symbayes.notation.tree import Group, Name, Node, Operation, Run, as_call, names_in

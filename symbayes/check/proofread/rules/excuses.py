@@ -11,7 +11,7 @@ from symbayes.algebra.equality import compare, is_free_of, proportional
 from symbayes.algebra.points import plain_symbols
 from symbayes.check.proofread.claims import RESTATED, Claim, Side, is_greek
 from symbayes.check.proofread.links import DEFINITION
-from symbayes.check.proofread.steps.reader import symbol
+from symbayes.check.proofread.steps.names import symbol
 from symbayes.check.proofread.steps.trees import (
     bare,
     calls_in,

@@ -12,7 +12,7 @@ from symbayes.check.proofread.claims import Attempt, Claim, is_greek
 from symbayes.check.proofread.links import DEFINITION, Judgement, right, unchecked, wrong
 from symbayes.check.proofread.rules.equations import real_witness
 from symbayes.check.proofread.rules.excuses import VANISHES, unknowns
-from symbayes.check.proofread.steps.reader import symbol
+from symbayes.check.proofread.steps.names import symbol
 from symbayes.check.proofread.steps.trees import bare, decimals_in, is_label, key
 from symbayes.core.errors import NotationError
 from symbayes.distributions import conventions, families
