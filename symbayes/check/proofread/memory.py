@@ -1,8 +1,8 @@
 """What a document says outside a link: the values that it gives, and which of its decimals are rounded."""
 
 import re
-from bisect import bisect_left
-from collections import defaultdict
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -16,6 +16,10 @@ from symbayes.notation.tree import Name, Node, Operation, as_call
 
 NEAR = 200  # characters between two formulas
 IN_FORCE = 700  # the same, for a value that its section never changes
+_FEW_WORDS = 6  # of prose, in which nobody moves on to another case
+_SETTING = 3  # values in one formula, which are meant to last
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W\d_]+")
+_MOVING_ON = re.compile(r"\d|\b(?:(?:an)?other|after|but|instead|new|next|now|second)\b", re.IGNORECASE)
 _LONGEST_NAME = 80
 _SET = re.compile(r"(?:\\left)?\\(?:\{|lbrace)")
 _LETTER = re.compile(r"(?:[A-Za-z]|\\[a-z]+)(?:_\w)?")
@@ -34,6 +38,9 @@ class Memory:
         self.pi_varies = any(_PI_AS_VARIABLE.search(step.text) for chain in chains for step in chain.steps)
         self._constraints: dict[str, Given] = {}
         self._values: dict[tuple[str, int], set[str]] = defaultdict(set)  # by name and section
+        self._leads = {chain.position: chain.lead for chain in chains}  # by each formula's position
+        self._positions = list(self._leads)
+        self._chains_at = Counter(chain.position for chain in chains)
         for chain in chains:
             with suppress(SymbayesError):
                 self._learn(chain)
@@ -86,13 +93,22 @@ class Memory:
         return self.definitions[name][0].chain.steps[0].text if name in self.definitions else name
 
     def is_certain(self, name: str, chain: Chain) -> bool:
-        """Whether `name` was given shortly before `chain`, and no other value in its section."""
+        """Whether `name` was given shortly before `chain`, no other value in its section, and still holds."""
         definition = self.definition(name, chain)
-        if definition is None or definition.chain.position >= chain.position:
+        if definition is None or definition.chain.position >= chain.position or re.match("P .*·", name):
             return False
-        others = self._values[name, chain.section] - {definition.given.text}
-        is_one_chain = all(is_readable(step.text) for step in definition.chain.steps[1:-1])
-        return not others and is_near(definition.chain, chain, IN_FORCE) and is_one_chain
+        source, text = definition.chain, definition.given.text
+        if self._values[name, chain.section] != {text} or not is_near(source, chain, IN_FORCE):
+            return False
+        is_one_chain = all(is_readable(step.text) for step in source.steps[1:])
+        return is_one_chain and not (is_numeric(tree(text)) and self._may_have_changed(source, chain))
+
+    def _may_have_changed(self, source: Chain, chain: Chain) -> bool:
+        """Prose can give a letter a new number without any formula, as in 'with twice as many tosses'."""
+        first, last = (bisect_right(self._positions, end.position) for end in (source, chain))
+        prose = " ".join(self._leads[position] for position in self._positions[first:last])
+        is_brief = len(_WORD.findall(prose)) <= _FEW_WORDS or self._chains_at[source.position] >= _SETTING
+        return not is_brief or bool(_MOVING_ON.search(prose))
 
 
 def _givens(head: Node, text: str) -> Iterator[tuple[str, Given]]:

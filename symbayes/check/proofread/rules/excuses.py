@@ -32,6 +32,7 @@ _ABOUT_SUMS = "it may use a fact about its sums"
 _ABOUT_A_NAME = "it may use what a function is known to be"
 UNLESS_MISTYPED = (CONDITION, _ABOUT_SUMS, _ABOUT_A_NAME)  # these give way if one small change mends the link
 
+_MANY = 6
 _CONSTANT = re.compile(r"[cCkKZA](?:_?\w)?|[cC]onst\w*|cte")
 _COUNTING = (sp.gamma, sp.factorial, sp.binomial, sp.beta)
 _LIKELIHOOD = re.compile(
@@ -62,8 +63,8 @@ def _is_another_case(claim: Claim, left: Side, right: Side) -> bool:
     if claim.steps[0].relation != RESTATED:
         return False
     first, second = (re.sub(r"[-+\d.,\s{}]|\\left|\\right", "", side.text) for side in (left, right))
-    grows = not left.written and len(numbers_in(left.node)) < len(numbers_in(right.node))
-    return first == second or grows or lone_number(left.node) is not None
+    is_finished = len(numbers_in(left.node)) < max(3, len(numbers_in(right.node)))
+    return first == second or (is_finished and not left.written)
 
 
 # In numbers
@@ -205,6 +206,12 @@ def _rests_on_a_function(_: Claim, left: Side, right: Side) -> bool:
     return sorted(before) != sorted(after) and bool(left.written - set(before))
 
 
+def _is_another_formula(claim: Claim, left: Side, right: Side) -> bool:
+    """A restatement may be a second equation, unless it only moves a good many numbers about."""
+    before, after = (sorted(numbers_in(side.node)) for side in (left, right))
+    return claim.steps[0].relation == RESTATED and (before != after or len(before) < _MANY)
+
+
 def _may_be_solved(claim: Claim, left: Side, right: Side) -> bool:
     """Working that goes on from a name is no condition on its letters, and nor is a special function's value."""
     steps = claim.chain.steps
@@ -246,6 +253,7 @@ _IN_LETTERS: list[tuple[Test, str]] = [
     (_holds_for_a_binary_letter, "it holds if a letter is 0 or 1"),
     (_holds_for_one_sign, "it holds for one sign of what is squared"),
     (_absorbs_a_constant, "a constant may have been absorbed"),
+    (_is_another_formula, CONDITION),
     (_may_be_solved, CONDITION),
     (_rests_on_its_sums, _ABOUT_SUMS),
     (_rests_on_a_function, _ABOUT_A_NAME),
