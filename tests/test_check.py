@@ -296,6 +296,7 @@ def test_results_read_back(problem):
         r"\binom{10^9}{5 \cdot 10^8}",
         "[[1,1],[1,1]]^{10^9}",
         "1e999999999",
+        r"\sum_{j=1}^{(10^{12} k)!} j",
     ],
 )
 def test_enormous_answers_are_undecided_in_a_thread(answer):

@@ -40,7 +40,7 @@ def power(base: Any, exponent: Any) -> Any:
     """A root or a power of a number that is too long to work out is held, and compared by its digits."""
     modest(exponent)
     if base is not sp.E and (base.free_symbols or exponent.free_symbols):
-        _check_exponent(exponent)
+        _check_size(exponent)
     if base.is_Matrix and base.free_symbols:
         limits.at_most(base.rows + abs(exponent), 2 * _SYMBOLIC_ROWS, "this matrix's power is past {}")
     number, rest = (sp.S.One, base) if base.is_Matrix else base.as_coeff_Mul(rational=True)
@@ -55,7 +55,7 @@ def power(base: Any, exponent: Any) -> Any:
         return special.Power(base, exponent)
 
 
-def _check_exponent(exponent: Any) -> None:
+def _check_size(exponent: Any) -> None:
     """Its size is tried with every symbol at 1, and at 30. An exponential in it is never exact, so is harmless."""
     is_small = all(abs(number.p) < _SMALL for number in exponent.atoms(sp.Rational))
     if (is_small and not exponent.has(sp.Pow, sp.factorial)) or exponent.has(sp.Sum, sp.Integral):
@@ -64,7 +64,7 @@ def _check_exponent(exponent: Any) -> None:
     for value in (sp.S.One, sp.Integer(30)):
         with suppress(NoValueError, IntractableError):
             if magnitude(Evaluation(dict.fromkeys(plain_symbols(exact), value))(exact)) > _SYMBOLIC_BITS:
-                raise LimitError(f"an exponent in a formula may be at most 2^{_SYMBOLIC_BITS}")
+                raise LimitError(f"an exponent or a factorial in a formula may be at most 2^{_SYMBOLIC_BITS}")
 
 
 def binomial(n: Any, k: Any) -> Any:
@@ -73,6 +73,8 @@ def binomial(n: Any, k: Any) -> Any:
 
 
 def factorial(n: Any) -> Any:
+    if n.free_symbols:
+        _check_size(n)
     return functions.factorial(modest(n))
 
 

@@ -4,22 +4,22 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise, starmap
+from itertools import pairwise
 from typing import Any
 
 import sympy as sp
 
 from symbayes.algebra import special
 from symbayes.algebra.bracketing import Root
-from symbayes.check.reading import guards
+from symbayes.check.reading import guards, samples, spelling
 from symbayes.check.reading.claims import Want
-from symbayes.check.reading.laws import GREEK_GAMMAS, is_law_name
-from symbayes.check.reading.vocabulary import QUESTIONS, Vocabulary, key_of
+from symbayes.check.reading.laws import GREEK_GAMMAS
+from symbayes.check.reading.vocabulary import Vocabulary, key_of
 from symbayes.core import limits
 from symbayes.core.errors import NotationError
 from symbayes.core.numbers import stack
 from symbayes.distributions.reading import LawReader
-from symbayes.notation import conditions, functions, respelling
+from symbayes.notation import conditions, functions
 from symbayes.notation.alphabet import GREEK
 from symbayes.notation.lexer import Token
 from symbayes.notation.names import split_name
@@ -39,7 +39,6 @@ from symbayes.notation.tree import (
     names_in,
 )
 
-_AMBIGUOUS = {"gamma", "Gamma", "Phi", "psi", "zeta", "E", "V"}
 _SPREADS = ("sigma", "tau", "s")
 _SLOPE = re.compile(r"\\frac\{(?:d|\\mathrm\{d\})\}\{(?:d|\\mathrm\{d\}) ?(\\?\w+)\}")
 _KEYWORDS = {*conditions.OTHERWISE, "EulerGamma"}
@@ -66,51 +65,13 @@ class AnswerReader(LawReader):
         return self.choices.parse(text, self.respell)
 
     def respell(self, tokens: list[Token]) -> list[Token]:
-        if not any(token.kind in ("name", "word") for token in tokens):
-            return tokens
-        tokens = respelling.joined_names(tokens, lambda text: is_law_name(text) and "chi" not in self.symbols)
-        tokens = [*starmap(self._kept_whole, pairwise(tokens)), tokens[-1]]
-        if self.vocabulary.is_open:
-            self._note_variables(tokens)
-        elif not any(name.startswith("x") for name in self.symbols):
-            tokens = respelling.x_as_times(tokens)
-        tokens = respelling.differentials_last(respelling.infix_binomials(tokens, self.symbols))
-        is_free = self.vocabulary.is_open or any(token.kind in ("integral", "sum") for token in tokens)
-        alone = {token.text for token in tokens if token.kind in ("name", "word") and len(token.text) == 1}
-        headings = {a.text for a, b in pairwise(tokens) if b.kind in (":", "=") and len(a.text) > 1 + is_free}
-
-        def is_known(text: str) -> bool:
-            return text in alone or self.knows(text) or text in headings
-
-        def strangers(word: str) -> int:
-            stem = word.partition("_")[0]
-            return 3 if is_free and len(stem) <= 3 else int(len(stem) <= 3 or not stem.isascii() or is_free)
-
-        return respelling.letters_apart(tokens, is_known, strangers)
-
-    def _kept_whole(self, token: Token, after: Token) -> Token:
-        """`NB(…)` and `Beta with …` name laws, while `nb` and `nb(1 − p)` are products."""
-        text = token.text
-        is_law = is_law_name(text) and (len(text) > 2 or (after.kind in ("(", "[") and not text.islower()))
-        is_whole = text in QUESTIONS or is_law or self.vocabulary.want is Want.LABEL
-        return token._replace(kind="word") if token.kind == "name" and is_whole and text[1:] else token
-
-    def _note_variables(self, tokens: list[Token]) -> None:
-        """In a key, a function's letter is a variable if it somewhere has no bracket, or has `(1 − …)`."""
-        for index, (token, after) in enumerate(pairwise(tokens)):
-            if token.text in _AMBIGUOUS:
-                is_bare = after.kind not in ("(", "{", "[", "^") or token.span.text in ("γ", r"\gamma")
-                is_factor = [own.text for own in tokens[index + 1 : index + 4]] == ["(", "1", "-"]
-                if is_bare or (is_factor and token.text not in ("Gamma", "gamma", "Phi")):
-                    self.unknown(Name(token.span, token.text))
+        return spelling.respelt(tokens, self)
 
     def knows(self, text: str) -> bool:
         """Whether `text` is one name, and so no product of shorter ones."""
-        tables = (self.functions, self.forms, functions.CONSTANTS, _KEYWORDS)
-        if (
-            key_of(text) in self.symbols
-            or name_key(text) in self.labels
-            or any(text in own for own in tables)
+        is_the_keys = key_of(text) in self.symbols or name_key(text) in self.labels
+        if is_the_keys or any(
+            text in own for own in (self.functions, self.forms, functions.CONSTANTS, _KEYWORDS)
         ):
             return True
         parts = split_name(text.rstrip("′"))
@@ -152,16 +113,16 @@ class AnswerReader(LawReader):
         """The value of a spelling that only answers use."""
         match node:
             case Name(text=text) if self._is_combinations(text) and "," in text:
-                return guards.binomial(*(self._script(part, node) for part in text[2:].split(",", 1)))
+                return guards.binomial(*(self.script(part, node) for part in text[2:].split(",", 1)))
             case Operation(operator="^", operands=(Name(text=text), top)) if self._is_combinations(text):
-                return _combinations(self._script(text[2:], node), self.scalar(top))
+                return _combinations(self.script(text[2:], node), self.scalar(top))
             case Operation(operator="^", operands=(Name(text="E"), exponent)) if self._is_free("E"):
                 return self.power(sp.E, self.scalar(exponent))
             case Operation(operator="binom", operands=(total, Group(items=(_, _, *_) as counts))):
                 orders = (guards.factorial(self.scalar(count)) for count in counts)
                 return guards.factorial(self.scalar(total)) / sp.Mul(*orders)
             case Operation(operator="+", operands=terms) if any(isinstance(t, Omission) for t in terms):
-                return self._with_sample(terms)
+                return samples.with_dots(terms, self)
             case Group(bracket="[", items=(Chain(relations=("=",)) as equation,)):
                 return sp.KroneckerDelta(*map(self.scalar, equation.members))
             case Group(items=(_, _, _, *_), given=()) if rows := _rows(node):
@@ -176,12 +137,12 @@ class AnswerReader(LawReader):
                 rest and text.startswith("log_") and text not in self.functions
             ):
                 natural = self.scalar(Run(node.span, (Name(log.span, "ln"), *rest)))
-                return natural / sp.log(self._script(text[4:], log))
+                return natural / sp.log(self.script(text[4:], log))
             case Grid(environment="array"):
                 return super()._evaluate(replace(node, environment="matrix"))
             case Run(items=(first, *rest)) if rest and (slope := _SLOPE.fullmatch(first.span.text)):
                 if "d" not in self.symbols:
-                    return sp.diff(self.scalar(Run(node.span, tuple(rest))), self._script(slope[1], first))
+                    return sp.diff(self.scalar(Run(node.span, tuple(rest))), self.script(slope[1], first))
         return None
 
     def _is_free(self, name: str) -> bool:
@@ -190,7 +151,7 @@ class AnswerReader(LawReader):
     def _is_combinations(self, name: str) -> bool:
         return name.startswith("C_") and self.known(name) is None
 
-    def _script(self, text: str, node: Node) -> Any:
+    def script(self, text: str, node: Node) -> Any:
         """The value of a subscript, which the lexer keeps as part of a name."""
         try:
             return self.scalar(Reading().parse(text, self.respell))
@@ -210,7 +171,7 @@ class AnswerReader(LawReader):
         letter, _, script = name.text.partition("_")
         match letter, count:
             case "I" | "B", 2 if script:
-                x = self._script(name.span.text.partition("_")[2] or script, name)
+                x = self.script(name.span.text.partition("_")[2] or script, name)
                 return partial(special.BetaRatio if letter == "I" else _incomplete_beta, x)
             case "B", 3 if not script:
                 return _incomplete_beta
@@ -228,44 +189,11 @@ class AnswerReader(LawReader):
             ):
                 product = replace(node, body=Operation(node.span, "*", tuple(inside)))
                 return self._accumulation(product) * self.scalar(last)
-            case Accumulation(operator="sum" | "product", low=None, high=None) if self._sample(node):
-                index = sp.Symbol(node.variable.text if node.variable else "i", integer=True)
-                with self.binding(index.name, index):
-                    kind = sp.Sum if node.operator == "sum" else sp.Product
-                    return self._by_its_mean(kind(self.scalar(node.body), (index, *self._sample(node))))
-        return self._by_its_mean(super()._accumulation(node))
-
-    def _sample(self, node: Node) -> tuple[Any, ...]:
-        """The limits of a bare Σxᵢ: those in the key, and in a key itself 1 and n."""
-        if self.vocabulary.is_open and any(name.text.endswith("_i") for name in names_in(node)):
-            return sp.S.One, self.scalar(Name(node.span, "n"))
-        return self.vocabulary.sample or ()
-
-    def _by_its_mean(self, total: Any) -> Any:
-        """Σxᵢ is n x̄, where the key has x̄ as a symbol."""
-        if isinstance(total, sp.Sum) and isinstance(total.function, sp.Indexed):
-            mean = self.vocabulary.symbols.get(f"{total.function.base}bar")
-            index, *ends = total.limits[0]
-            is_whole = total.function.indices == (index,) and tuple(ends) == self.vocabulary.sample
-            if isinstance(mean, sp.Symbol) and is_whole:
-                return mean * ends[1]
-        return total
-
-    def _with_sample(self, terms: tuple[Node, ...]) -> Any | None:
-        """`a + x₁ + x₂ + … + xₙ`"""
-        gap = next(index for index, term in enumerate(terms) if isinstance(term, Omission))
-        texts = [name_key(term.text) if isinstance(term, Name) else "" for term in terms]
-        stem, _, size = "".join(texts[gap + 1 : gap + 2]).partition("_")
-        if not size or f"{stem}1" not in texts[:gap]:
-            return None
-        first = texts.index(f"{stem}1")
-        if texts[first:gap] != [f"{stem}{count + 1}" for count in range(gap - first)]:
-            return None
-        index = sp.Symbol("i", integer=True)
-        total = sp.Sum(
-            sp.Indexed(sp.IndexedBase(stem, real=True), index), (index, 1, self._script(size, terms[gap + 1]))
-        )
-        return self._by_its_mean(total) + sp.Add(*map(self.scalar, terms[:first] + terms[gap + 2 :]))
+            case Accumulation(operator="sum" | "product", low=None, high=None) if ends := samples.ends(
+                node, self
+            ):
+                return samples.total(node, ends, self)
+        return samples.by_its_mean(super()._accumulation(node), self.vocabulary)
 
     def _is_outside(self, factor: Node, product: Accumulation) -> bool:
         """Whether the 2 of `∏ k · 2` is read as multiplying the whole product."""
