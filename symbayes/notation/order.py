@@ -1,6 +1,7 @@
 """The order in which a textbook writes terms and factors, and what goes above and below the line."""
 
 import math
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -30,6 +31,7 @@ def _degree(term: Any) -> Any:
     return sum(exponent if base.is_Symbol and exponent.is_Integer else 1 for base, exponent in powers)
 
 
+@lru_cache(maxsize=1024)
 def terms_in_order(total: sp.Add) -> list[Any]:
     """1 − θ, b + n − k and θ² − 2θ + 1, where SymPy would lead with a minus or go by the alphabet."""
     terms = sorted(
@@ -69,6 +71,7 @@ class Fraction(NamedTuple):
     below: list[Any]
 
 
+@lru_cache(maxsize=1024)
 def as_fraction(product: Any) -> Fraction:
     """The factors on each side of the line, with the square roots gathered into one: 1/√(2πσ²)."""
     coefficient, rest = product.as_coeff_Mul()

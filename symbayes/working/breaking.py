@@ -117,6 +117,8 @@ def inline(expr: Any, room: float) -> list[str]:
 
 
 def _in_rows(expr: Any, room: float) -> list[str]:
+    if width(latex := formula(expr)) <= room:
+        return [latex]
     return fitting.rows(pieces(expr, room, can_shrink=True), room, room - 2 * _INDENT - _RELATION)
 
 

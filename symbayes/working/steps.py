@@ -111,12 +111,14 @@ class Chain:
     def __init__(self, left: Any, varying: Iterable[Any] = (), where: Iterable[Any] = ()) -> None:
         self.left, self.varying, self.where = left, tuple(varying), tuple(where)
         self.lines: list[Line] = []
+        self._last = ""  # how the last member prints
 
     def __iter__(self) -> Iterator[Line]:
         return iter(self.lines)
 
     def then(self, relation: str, right: Any, rule: str, reason: str | Words = "") -> Self:
-        if plain(right) != plain(self.lines[-1].right if self.lines else self.left):
+        before, self._last = self._last or plain(self.left), plain(right)
+        if self._last != before:
             reason = words(reason) if isinstance(reason, str) else reason
             self.lines.append(
                 Line(
