@@ -101,6 +101,11 @@ def test_a_question_can_demand_digits():
     assert [sb.check(question, answer).verdict for answer in ("0.23", "0.231")] == ["incorrect", "rounded"]
 
 
+def test_cases_that_sympy_cannot_order_are_an_error():
+    with pytest.raises(sb.NotationError):
+        sb.check(r"\begin{cases} x & 0x < 1 \\ 0 & 0 < x < y \end{cases}", "1")
+
+
 def test_values_from_python():
     x = sp.Symbol("x")
     assert sb.check(sp.Rational(7, 12), 7 / 12).verdict == "rounded"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
+from symbayes.core.errors import NotationError
 from symbayes.notation.tree import Chain, Group, Name, Node, Pair
 
 if TYPE_CHECKING:
@@ -62,4 +63,8 @@ def cases(reader: "Reader", pieces: Iterable[tuple[Node, Node]]) -> Any:
     def when(node: Node) -> Any:
         return sp.true if isinstance(node, Name) and node.text in OTHERWISE else reader.condition(node)
 
-    return sp.Piecewise(*((reader.scalar(value), when(condition)) for value, condition in pieces), (0, True))
+    read = [(reader.scalar(value), when(condition)) for value, condition in pieces]
+    try:
+        return sp.Piecewise(*read, (0, True))
+    except TypeError:  # SymPy solves the conditions, and fails where that divides by zero
+        raise NotationError("these conditions cannot be compared") from None
