@@ -74,7 +74,9 @@ def infix_binomials(tokens: list[Token], symbols: Collection[str]) -> list[Token
         elif match and match["total"] and _opens_script(found):
             found += [_token(match["total"], token), token._replace(kind="word", text=f"C_{match['chosen']}")]
         elif match and match["total"]:
-            found += _binomial([_token(match["total"], token)], [_token(match["chosen"], token)])
+            is_multiple = is_counted and left[0].kind == "number" and left[0].span.end == token.span.start
+            total = [found.pop()] if is_multiple else []  # as in 2nCn
+            found += _binomial([*total, _token(match["total"], token)], [_token(match["chosen"], token)])
         elif match and is_counted and pending[-1].kind != "^":
             found[-len(left) :] = _binomial(left[::-1], [_token(match["chosen"], token)])
         else:
