@@ -72,6 +72,7 @@ BAD = [
     ("x ~ Mixture(1: sqrt(-1), 2: Pareto(1, 3))", "", "x", 2, "not a real number"),
     (COIN, 'z = ["k", {}]', "theta", 6, "draw 2 of z: expected a number"),
     ("x | k < 1 ~ Poisson(1)\nx | k >= 1 ~ Dirichlet(1, 2)", "x = 1", "x", 3, "values of one kind"),
+    ("s ~ Uniform(-1, 2)\ny ~ Normal(0, sd = s)", "y = 1", "s", 3, "a spread must be positive"),
     ("x ~ Normal(0, 9^9^9)", "", "x", 2, "digits"),
 ]
 

@@ -176,3 +176,8 @@ def test_it_works_in_a_thread():
     thread.start()
     thread.join()
     assert found == [sp.Rational(5, 8)]
+
+
+def test_a_parent_with_no_draws_constrains_nothing():
+    model = sb.Model.from_text("a ~ Gamma(2, 1); x ~ Bernoulli(a); b ~ Beta(1, 3)")
+    assert model.observe({"a": []}).ask("E[b]").result == sp.Rational(1, 4)

@@ -160,12 +160,25 @@ def _proves(expr: Any, strict: bool, facts: tuple[Inequality, ...], depth: int) 
         return found is not None and found >= strict
     if _by_form(expr, strict, facts, depth) or any(f.expr == expr and f.strict >= strict for f in facts):
         return True
-    if not depth:
+    if not depth or _is_unbounded(expr, facts):
         return False
     check_time()
     return any(
         way(expr, strict, facts, depth - 1) for way in (_by_facts, _by_roots, _by_squares, _by_factors)
     )
+
+
+def _is_unbounded(expr: Any, facts: tuple[Inequality, ...]) -> bool:
+    """Whether `expr` is a straight line in a symbol that nothing holds back from making it negative."""
+    for symbol in expr.free_symbols:
+        if (line := linear(expr, symbol)) and line[1].is_Rational:
+            limits = (
+                linear(fact.expr, symbol) for fact in (*facts, *_declared(symbol)) if fact.expr.has(symbol)
+            )
+            is_free = all(limit and limit[1].is_Rational and limit[1] * line[1] < 0 for limit in limits)
+            if is_free and not symbol.is_nonpositive:
+                return True
+    return False
 
 
 def _by_form(expr: Any, strict: bool, facts: tuple[Inequality, ...], depth: int) -> bool:

@@ -34,6 +34,7 @@ _RELEASED = {held: usual for usual, held in HELD.items()}
 _SHORT = 6  # terms or factors that are worth writing out
 
 
+@sp.cacheit
 def tidy(expr: Any) -> Any:
     """`expr` with Γ, B and C reduced: numbers multiplied out, and Γ(a + 1)/Γ(a) as a."""
     if expr.is_Atom or hasattr(expr, "enclose") or isinstance(expr, sp.Sum | sp.Product | sp.Integral):

@@ -113,9 +113,11 @@ def _cases(state: State, branch: Branch, condition: Inequality) -> Iterator[tupl
     if _holds_piece_by_piece(condition) or holds(condition):
         return
     rows = {s: column for s, column in state.rows.items() if condition.expr.has(s) or s in branch.selectors}
+    if not all(rows.values()):  # no rows, so nothing to fail
+        return
     if rows and not branch.selectors & set(rows) and all(map(holds, Rows(rows).everywhere(condition))):
         return
-    for row, _ in Rows(rows).distinct(sp.Tuple(*rows)) if rows and all(rows.values()) else [({}, 1)]:
+    for row, _ in Rows(rows).distinct(sp.Tuple(*rows)) if rows else [({}, 1)]:
         for when in state.assignments(state.listed(condition.expr.free_symbols | branch.event.free_symbols)):
             given = {**row, **when}
             if branch.event.xreplace(given) != sp.false and all(

@@ -52,7 +52,7 @@ def evaluate(expr: Any, values: Values) -> Any:
         return values[expr]
     if expr in (sp.true, sp.false):
         return np.bool_(bool(expr))
-    if expr.is_number:
+    if expr.is_number and not isinstance(expr, Atom):
         return np.float64(expr.evalf(17))
     if expr.is_Symbol or isinstance(expr, Atom):
         raise IntractableError(f"it involves {'a point mass' if isinstance(expr, Atom) else expr}")
@@ -112,7 +112,7 @@ def logarithm(expr: Any, values: Values) -> Any:
         return sum(
             power * _each_distinct(_log_gamma, [evaluate(a, values)]) for a, power in expr.gammas(*expr.args)
         )
-    if expr.is_number and expr != 0:
+    if expr.is_number and expr != 0 and not isinstance(expr, Atom):
         return np.float64(sp.log(abs(expr.evalf(17))))
     return np.log(np.abs(evaluate(expr, values)))
 

@@ -222,6 +222,8 @@ def _bayes_factor(brute: _Brute, result: Any, first: Any, second: Any) -> Iterat
 
 
 def _estimate(brute: _Brute, result: Any, theta: Any, loss: Any) -> Iterator[Comparison]:
+    if theta.is_Matrix:
+        raise IntractableError("it is the estimate of a vector")
     at = brute.number(result)
     step = math.sqrt(brute.mean((theta - at) ** 2).value) / 200
     here, *near = (
