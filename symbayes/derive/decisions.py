@@ -1,17 +1,16 @@
 """Choosing the action whose expected posterior loss is least."""
 
 from collections.abc import Iterator
-from itertools import islice, permutations
+from itertools import islice
 from typing import Any, NamedTuple
 
 import sympy as sp
 
-from symbayes.algebra.extrema import Piece, greatest, highest_points, slopes, summed
-from symbayes.algebra.factoring import factored
-from symbayes.algebra.polynomials import depends, separate
+from symbayes.algebra.extrema import Piece, greatest, summed
+from symbayes.algebra.polynomials import separate
 from symbayes.algebra.ranges import ranges
-from symbayes.algebra.roots import least_whole, rising_root, solutions
-from symbayes.algebra.signs import Inequality, assuming, at_least, holds, positive, sign
+from symbayes.algebra.roots import least_whole
+from symbayes.algebra.signs import assuming, at_least, holds, positive, sign
 from symbayes.algebra.terms import KINKS, Term, between, inside, smooth
 from symbayes.algebra.tidy import neat
 from symbayes.core.errors import DivergenceError, IntractableError, SymbayesError
@@ -21,6 +20,7 @@ from symbayes.derive.explain import parts
 from symbayes.derive.explain.summaries import root_steps
 from symbayes.derive.factors import Case, Factor
 from symbayes.derive.laws import shortcut
+from symbayes.derive.minimising import curves_upwards, least_point, turns_at_whole_numbers, where_slope_turns
 from symbayes.derive.state import State
 from symbayes.distributions.elimination import finished, shapes
 from symbayes.distributions.naming import without_common
@@ -122,9 +122,9 @@ def estimate(state: State, theta: Any, loss: Loss) -> Answer:
     )
     title = words("Bayes estimate of {} under the loss {}", theta, loss.formula)
     with assuming(inside(a, *ends), [a]):
-        is_convex = _is_convex(formula, unknowns, a)
+        is_convex = curves_upwards(formula, unknowns, a)
         has_counts = any(x.is_integer and x not in state.domains for x in unknowns)
-        if is_convex and has_counts and formula.has(*KINKS) and _turns_at_whole_numbers(formula, unknowns, a):
+        if is_convex and has_counts and formula.has(*KINKS) and turns_at_whole_numbers(formula, unknowns, a):
             best = _best_whole_number(state, formula, a)
             return Answer(title, best, lambda: [*chain, *_minimising([], a, best)])
         if features and not any(feature.has(a) for feature in features):
@@ -143,7 +143,7 @@ def estimate(state: State, theta: Any, loss: Loss) -> Answer:
                 if is_convex
                 else []
             )
-        result = finished(_where_slope_turns(slope, a) if is_convex else _least(risk, a))
+        result = finished(where_slope_turns(slope, a) if is_convex else least_point(risk, a))
     return Answer(title, result, lambda: [*chain, *_minimising(slope, a, result)], uses)
 
 
@@ -196,72 +196,6 @@ def _expected(state: State, terms: list[Term], a: Any, ends: tuple[Any, Any]) ->
     return [*pieces, (sp.S.Zero, *ends)]
 
 
-def _is_convex(formula: Any, unknowns: list[Any], a: Any) -> bool:
-    """Whether the loss surely curves upwards in the action: within each piece, and across each join."""
-    offset = sp.Dummy(real=True)  # keeps the pieces on which the loss is zero
-    try:
-        pieces = [
-            (p.value, found)
-            for p in smooth(Term((formula + offset,)), [a, *unknowns])
-            for found in ranges(p.region, a, whole=False)
-        ]
-    except IntractableError:
-        return False
-    for value, (low, high, rest) in pieces:
-        with assuming(inside(a, low, high) + rest):
-            if not holds(Inequality(factored(value.diff(a, 2)))):
-                return False
-    for (left, (_, join, _)), (right, (start, _, _)) in permutations(pieces, 2):
-        gap = right - left
-        if join == start and (
-            sp.expand(gap.xreplace({a: join})) != 0
-            or not holds(Inequality(sp.expand(gap.diff(a).xreplace({a: join}))))
-        ):
-            return False
-    return True
-
-
-def _where_slope_turns(slope: list[Piece], a: Any) -> Any:
-    """The zero of a slope that never falls."""
-    pieces = list(summed(slope))
-    for index, (formula, low, high) in enumerate(pieces):
-        if not depends(formula := formula if depends(formula, [a]) else neat(formula), [a]):
-            start = end = sign(formula)
-            if start == 0:
-                raise SymbayesError(
-                    f"every action between {pretty(low)} and {pretty(high)} has the same expected loss"
-                )
-        else:
-            start, end = (
-                _sign_at(formula, a, point) if inner else outer
-                for point, inner, outer in ((low, index > 0, -1), (high, index < len(pieces) - 1, 1))
-            )
-        if start is None or end is None:
-            raise IntractableError("cannot tell on which stretch the expected loss is least")
-        if (start >= 0 and index == 0) or (end < 0 and index == len(pieces) - 1):
-            break
-        if start >= 0:
-            return low
-        if end > 0:
-            with assuming(inside(a, low, high)):
-                return _root(formula, a, low, high)
-    raise SymbayesError("the expected loss has no least value")
-
-
-def _root(slope: Any, a: Any, low: Any, high: Any) -> Any:
-    closed = solutions(slope, a)
-    if closed == []:
-        raise SymbayesError("the expected loss has no least value")
-    return rising_root(slope, a, low, high)
-
-
-def _turns_at_whole_numbers(formula: Any, unknowns: list[Any], a: Any) -> bool:
-    """Whether the loss is a broken line in the action, whose corners lie at whole numbers."""
-    pieces = smooth(Term((formula + sp.Dummy(real=True),)), [a, *unknowns])
-    ends = [end for piece in pieces for found in ranges(piece.region, a, whole=False) for end in found[:2]]
-    return all(p.value.diff(a, 2) == 0 for p in pieces) and all(e.is_infinite or e.is_integer for e in ends)
-
-
 def _best_whole_number(state: State, formula: Any, a: Any) -> Any:
     """The first whole number after which a convex expected loss stops falling."""
 
@@ -275,21 +209,6 @@ def _best_whole_number(state: State, formula: Any, a: Any) -> Any:
     if rise_after(best) == 0:
         raise SymbayesError(f"every action between {best} and {best + 1} has the same expected loss")
     return best
-
-
-def _sign_at(formula: Any, a: Any, point: Any) -> int | None:
-    value = neat(formula.xreplace({a: point}))
-    return None if value.has(sp.nan, sp.zoo) else 0 if sp.expand(value) == 0 else sign(value)
-
-
-def _least(risk: list[Piece], a: Any) -> Any:
-    best = highest_points(list(slopes([(-formula, low, high) for formula, low, high in risk], a)))
-    if len(best) > 1 or best[0].is_infinite:
-        raise SymbayesError(
-            "no single action has the least expected loss"
-            + (f": {', '.join(map(pretty, best))} tie" if len(best) > 1 else "")
-        )
-    return best[0]
 
 
 @derivation
