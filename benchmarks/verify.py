@@ -26,7 +26,7 @@ def measure(path, repeats):
     for _ in range(repeats):
         start = time.perf_counter()
         command = subprocess.Popen([sys.executable, "-m", "symbayes", "verify", path], stdout=subprocess.PIPE)
-        summary = command.stdout.read().decode().splitlines()[-1]
+        summary = " ".join(command.stdout.read().decode().split("\n\n")[-1].split())
         usage = os.wait4(command.pid, 0)[2]
         runs.append((time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
     seconds, processor, megabytes = sorted(runs)[repeats // 2]

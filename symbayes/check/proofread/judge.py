@@ -82,10 +82,11 @@ def _under_every_reading(claim: Claim, lookup: Lookup | None = None) -> Judgemen
             return outcome.value
         else:
             found.append(outcome.value)
-        if sum(judgement.verdict == Verdict.UNCHECKED for judgement in found) == _MOST_DOUBTS:
-            break
+        doubts = [judgement for judgement in found if judgement.verdict == Verdict.UNCHECKED]
+        if len(doubts) == (_MOST_DOUBTS // 2 if lookup else _MOST_DOUBTS):
+            return doubts[0]
     if not found:
-        return unchecked(f"it cannot be read: {errors[0].cause.partition('; did you mean')[0]}")
+        return unchecked(f"it cannot be read: {errors[0].cause}")
     return next((judgement for judgement in found if judgement.verdict == Verdict.UNCHECKED), found[0])
 
 

@@ -86,7 +86,7 @@ class Memory:
         ):
             definition = None  # a special case from elsewhere would make too many things equal
         if definition and chain.position - definition.chain.position <= reach:
-            return definition.given
+            return definition.given if is_readable(definition.given.text) else None
         return self._constraints.get(name)
 
     def spelling(self, name: str) -> str:

@@ -61,8 +61,12 @@ def function(name: str) -> Any:
 
 
 @lru_cache(maxsize=4096)
-def _parsed(text: str, comma: str) -> Node:
-    return parse(text, comma, differentials_last if _DIFFERENTIAL_ABOVE.search(text) else list)
+def _parsed(text: str, comma: str) -> Node | str:
+    """The tree, or why there is none, since a step is read many times and a failure costs the most."""
+    try:
+        return parse(text, comma, differentials_last if _DIFFERENTIAL_ABOVE.search(text) else list)
+    except NotationError as error:
+        return error.cause.partition("; did you mean")[0]
 
 
 class NameReader(LawReader):
@@ -89,7 +93,10 @@ class NameReader(LawReader):
             raise NotationError("its logarithms have several bases, or an unknown one")
         if bases:
             self._base, text = bases.pop(), _LOG_BASE.sub(" ", text)
-        return _parsed(text, self.choices.choose("comma") if SPLIT_DIGITS.search(text) else "separator")
+        node = _parsed(text, self.choices.choose("comma") if SPLIT_DIGITS.search(text) else "separator")
+        if isinstance(node, str):
+            raise NotationError(node)
+        return node
 
     def way(self, topic: str) -> str:
         return self._base if topic == "log" and self._base else super().way(topic)
