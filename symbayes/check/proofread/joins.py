@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from symbayes.check.proofread.claims import RESTATED, TAKEN_UP
 from symbayes.check.proofread.memory import is_near
+from symbayes.check.proofread.steps.spelling import has_letters
 from symbayes.files.documents.reading import Chain
 
 _LAW = re.compile(r"(?:\\[a-z]+\s*\{)?\s*\\?(?:[A-Z][A-Za-z]+|N|beta|gamma)\s*\}?\s*(?:\\left)?\([^,]*,.*\)")
@@ -54,13 +55,17 @@ def _with_kernel(before: Chain, chain: Chain) -> Chain | None:
 
 
 def _restated(before: Chain, chain: Chain) -> Chain | None:
-    """`f = a` and on the very next line `f = b`, as `f = a = b`."""
+    """`f = a` and on the very next line `f = b`, as `f = a = b`. After `0 =`, each line is a new equation."""
     head, *rest = chain.steps
     relations = before.relations | {step.relation for step in rest[:1]}
     if not (head.starts_row and rest and before.relations and relations <= {"=", "≈", "∝"}):
         return None
     last, next_ = before.steps[-1], rest[0]
-    if not head.text or _squeezed(head.text) != _squeezed(before.steps[0].text) or last.text == next_.text:
+    if (
+        not has_letters(head.text)
+        or _squeezed(head.text) != _squeezed(before.steps[0].text)
+        or last.text == next_.text
+    ):
         return None
     relation = next(sign for sign in "∝≈=" if sign in relations)
     earlier = replace(

@@ -242,6 +242,7 @@ _IN_LETTERS: list[tuple[Test, str]] = [
     (_changes_its_symbols, VANISHES),
     (lambda _, *sides: not all(unknowns(side.value) for side in sides), _TO_SOLVE),
     (lambda claim, left, _: left.value.is_Matrix and not claim.index, _TO_SOLVE),
+    (lambda claim, *_: claim.head == "0", _TO_SOLVE),
     (lambda claim, *_: claim.steps[1].cites, "it cites a fact from elsewhere"),
     (_approximates, "it is an approximation"),
     (_cuts_a_series_short, "it may be the first terms of a series"),

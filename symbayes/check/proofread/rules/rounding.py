@@ -80,6 +80,8 @@ def roughly(claim: Claim, left: Side, other: Side) -> Judgement | None:
             written and significant_digits(written.normalize()) > 1 and not _is_within(left, other, _COARSE)
         )
         return None if is_far else unchecked("it is an approximation")
+    if written == 0 and rounds_to(left.value, Decimal("0.00")):
+        return unchecked("it may be rounded to nothing")
     if written and not places(written) and not left.value.is_Integer:
         is_coarse = rounds_to(left.value, written.normalize()) or _is_within(left, other, _NEAR)
         return unchecked("it may be rounded to a whole number") if is_coarse else None
