@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+import symbayes as sb
 from symbayes.cli import main
 from symbayes.core.errors import display_width
 from symbayes.notation.prose import prose
@@ -314,3 +315,14 @@ def test_a_long_table_shows_its_likeliest_rows(sheet):
 def test_a_kernels_letters_are_not_the_problems():
     shown = " ".join(run("derive", "p ~ Beta(a, b)", "z ~ Binomial(n, p)", "z = k").split())
     assert "aₙ − 1 = a + k − 1" in shown
+
+
+def test_a_posterior_of_many_pieces_is_shortened():
+    shown = run("derive", "m ~ Normal(0, 9)", "x ~ Laplace(m, 1)", f"x = {[k / 4 for k in range(22)]}")
+    assert len(shown.splitlines()) < 150 and "In decimals, this is about Mixture(" in " ".join(shown.split())
+
+
+def test_the_printers_take_pythons_numbers():
+    assert (sb.latex(0.5), sb.pretty([1, 0.25])) == (r"\frac{1}{2}", "[1, 1/4]")
+    with pytest.raises(sb.SymbayesError, match="expected a number"):
+        sb.pretty("t")

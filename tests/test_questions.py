@@ -4,6 +4,7 @@ import threading
 from dataclasses import replace
 
 import mpmath as mp
+import openpyxl
 import pytest
 import sympy as sp
 from pytest import approx
@@ -181,3 +182,19 @@ def test_it_works_in_a_thread():
 def test_a_parent_with_no_draws_constrains_nothing():
     model = sb.Model.from_text("a ~ Gamma(2, 1); x ~ Bernoulli(a); b ~ Beta(1, 3)")
     assert model.observe({"a": []}).ask("E[b]").result == sp.Rational(1, 4)
+
+
+def test_membership_in_plain_text():
+    found = sb.Model.from_text("x ~ Poisson(2)").observe().ask("P(x in {1, 2})").result
+    assert found == 4 * sp.exp(-2)
+
+
+def test_data_from_one_sheet_of_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    for name, count in (("old", 7), ("new", 3)):
+        sheet = book.create_sheet(name)
+        sheet.append(["y"])
+        sheet.append([count])
+    book.save(tmp_path / "d.xlsx")
+    text = 'model = "r ~ Gamma(1, 1); y ~ Poisson(r)"\ndata.y = { file = "d.xlsx", sheet = "new" }'
+    assert sb.Problem.from_toml(text, tmp_path).solve()["r"].result == sb.Gamma(4, 2)

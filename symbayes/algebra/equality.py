@@ -268,7 +268,8 @@ def _fraction(value: Any) -> str:
 
 
 def _witness(point: Point, left: acb, right: acb) -> Witness:
-    digits = 6 + max(0, max(magnitude(left), magnitude(right)) - magnitude(left - right)) * 3 // 10
+    size = max(magnitude(side) for side in (left, right) if not side.is_zero())
+    digits = 6 + max(0, size - magnitude(left - right)) * 3 // 10
     return Witness(point, _spelt(left, digits), _spelt(right, digits))
 
 

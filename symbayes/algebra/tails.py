@@ -138,6 +138,10 @@ class Tail:
             factor, scale = self.envelope(expr.base)
             power = expr.exp.p if expr.exp.is_Integer else ball(expr.exp).real
             return Envelope(factor**power, _combine({}, scale, expr.exp))
+        if (
+            expr.is_Pow and expr.base.is_Rational and expr.base < 0
+        ):  # real only at whole numbers, where it alternates
+            return self._product([Envelope(interval(-1, 1), {}), self.envelope((-expr.base) ** expr.exp)])
         if expr.is_Pow or expr.func is sp.exp:
             return self._exponential(expr.exp * (self._split_logarithm(expr.base) if expr.is_Pow else 1))
         if isinstance(expr, sp.log):

@@ -26,6 +26,7 @@ _SECTIONS = {
     "conventions": dict,
     "loss": dict,
 }
+_COLUMN_KEYS = ("column", "columns", "sheet")
 _QUESTION_KEYS = ("question", "points", "text", "digits", "exact")
 
 
@@ -139,8 +140,8 @@ class Problem:
         from symbayes.files.tables import read_table
 
         with located(self.places.get(name, Place())):
-            for key in source.keys() - {"file", "column", "columns"}:
-                raise SymbayesError(f"unknown key '{key}' beside 'file'{suggest(key, ['column', 'columns'])}")
+            for key in source.keys() - {"file", *_COLUMN_KEYS}:
+                raise SymbayesError(f"unknown key '{key}' beside 'file'{suggest(key, _COLUMN_KEYS)}")
             interpreter, wanted = (
                 self.model.interpreter(name),
                 source.get("columns", source.get("column", name)),
@@ -149,7 +150,7 @@ class Problem:
                 isinstance(c, str) for c in (wanted if isinstance(wanted, list) else [wanted])
             ):
                 raise SymbayesError("the file and its column are given by their names, in quotes")
-            table = read_table(self.folder / source["file"])
+            table = read_table(self.folder / source["file"], str(source.get("sheet", "")) or None)
             if isinstance(wanted, list):
                 return [list(row) for row in zip(*map(table.numbers, wanted), strict=True)]
             if not interpreter.labels:

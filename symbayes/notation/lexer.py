@@ -65,6 +65,7 @@ _SUBSCRIPT = re.compile(
 _DECORATION = re.compile(rf"\\(?:{'|'.join(abc.FONTS | abc.TEXTS)})\b|[\\{{}}\s]")
 _FORMULA = re.compile(r"frac|sqrt|binom|(?<![A-Za-z])[A-Za-z]-[A-Za-z](?![A-Za-z])|-\s*[\d\\]|\{\s*-")
 _UPPER_LIMIT = re.compile(r"(?:C\}?|\\(?:sum|int|prod|limits)|[∑∫∏])\^$")  # in C^k_n, the n belongs to C
+_SET = re.compile(r"in +(?:\\?\{|\[)")  # elsewhere it may be i times n
 _PRIME = re.compile(r"['′’]|\^(?:\\prime|\{\\prime\})")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 
@@ -202,6 +203,12 @@ class _Lexer:
     def word(self, text: str) -> Token:
         if text == "∞":
             return self.token("word", "oo")
+        if (
+            text == "in"
+            and self.text[self.start - 1 : self.start] == " "
+            and _SET.match(self.text, self.start)
+        ):
+            return self.token("in")
         if text[0] in abc.GREEK_NAMES:
             return self.name("word", _spelt_out(text))
         letter, *mark = unicodedata.normalize("NFD", text)

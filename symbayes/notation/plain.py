@@ -7,10 +7,11 @@ from typing import Any, ClassVar
 
 import sympy as sp
 
-from symbayes.core.numbers import digits
+from symbayes.core.numbers import digits, exact
 from symbayes.notation.display import Between, Filled, Over, Plus, Times, shortened
 from symbayes.notation.order import as_fraction, is_negative, terms_in_order
 
+_MOST_TERMS = 40  # of one sum, when shortening
 _LONGEST = 40  # digits of one integer, when shortening
 
 
@@ -71,10 +72,10 @@ class Plain:
         return self.visit(expr)[0]
 
     def visit(self, expr: Any) -> Printed:
-        if isinstance(expr, int):
-            expr = sp.Integer(expr)
         if hasattr(expr, "notation"):
             return self.visit(expr.notation())
+        if not isinstance(expr, sp.Basic):
+            expr = exact(expr)
         if self.values and expr in self.values:
             return self.with_values({}, self.values[expr])
         if expr in self.constants:
@@ -228,6 +229,8 @@ class Plain:
 
     def added(self, terms: Iterable[Any]) -> Printed:
         first, *rest = terms
+        if self.shorten and len(rest) >= _MOST_TERMS:
+            rest = shortened(rest)
         text = self.tight(first, Binding.SUM)
         for term in rest:
             printed = self(term) if is_negative(term) else self.tight(term, Binding.QUOTIENT)

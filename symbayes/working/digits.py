@@ -9,7 +9,7 @@ import sympy as sp
 
 from symbayes.algebra.decimals import DIGITS, decimal
 from symbayes.core.errors import SymbayesError
-from symbayes.notation.display import Applied, Digits
+from symbayes.notation.display import Applied, Digits, Keyed, Listing, shortened
 
 _MOST_APART = 30  # digits that are spent on telling two values apart
 _shown = ContextVar("digits", default=DIGITS)
@@ -57,12 +57,27 @@ def decimals(value: Any) -> Any | None:
 
 def law_in_decimals(law: Any) -> Any | None:
     """Normal(172.217, 2.27552), for a named law whose exact parameters say little to a reader."""
-    form = law.notation()
-    if not isinstance(form, Applied) or law.free_symbols:
+    if (
+        law.free_symbols
+        or not isinstance(form := law.notation(), Applied)
+        or form.args[0].name in ("density", "mass")
+    ):
         return None
-    head, parameters, given = form.args
-    numbers = [entry for value in parameters for entry in (value.flat() if value.is_Matrix else [value])]
-    are_plain = all(number.is_Rational and number.q <= 20 for number in numbers)
-    if are_plain or not all(isinstance(number, sp.Expr) and number.is_number for number in numbers):
-        return None
-    return Applied(head, sp.Tuple(*(decimals(value) or value for value in parameters)), given)
+    awkward: list[Any] = []
+
+    def rounded(node: Any) -> Any:
+        node = (
+            node.notation()
+            if isinstance(node, sp.Basic) and not node.is_number and hasattr(node, "notation")
+            else node
+        )
+        if isinstance(node, Listing):
+            return Listing(*map(rounded, shortened(list(node.args))))
+        if isinstance(node, Applied | Keyed | sp.Tuple):
+            return node.func(*map(rounded, node.args))
+        numbers = node.flat() if node.is_Matrix else [node] * bool(getattr(node, "is_number", False))
+        awkward.extend(n for n in numbers if not (n.is_infinite or (n.is_Rational and n.q <= 20)))
+        return decimals(node) or node
+
+    found = rounded(form)
+    return found if awkward else None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import Any, Self
 
 import sympy as sp
@@ -14,6 +14,7 @@ from symbayes.notation.plain import plain
 from symbayes.working.digits import decimals
 
 _STACKED = {"model", "exponential-family", "update", "conjugate-prior"}  # rules whose lines stand together
+_MOST_NODES = 800  # in a number whose formula is worth a page; past that only its decimals are shown
 _NUMERAL = re.compile(r"[-−]?[\d.,]+")
 Words = tuple[Any, ...]  # text and mathematics, in turn
 
@@ -133,7 +134,8 @@ class Chain:
     def concludes(self, value: Any, rule: str = "simplify", reason: str | Words = "") -> Self:
         """End on a value, and on its decimals if they say more."""
         digits = decimals(value)
-        if digits is None or value.is_Rational or not self.lines or not is_long(value):
+        is_bulky = any(True for _ in islice(sp.preorder_traversal(value), _MOST_NODES, None))
+        if digits is None or value.is_Rational or not (is_bulky or (self.lines and is_long(value))):
             self.equals(value, rule, reason)
         if digits is not None:
             is_exact = value.is_Rational and sp.Rational(digits.args[0].name) == value

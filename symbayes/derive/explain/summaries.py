@@ -60,7 +60,7 @@ def _written_total(law: Any, x: Any, weight: Any, low: Any, high: Any) -> Any | 
 
 def moment(subject: Any, x: Any, law: Any, name: str, result: Any) -> Iterator[Step]:
     chain = Chain(subject)
-    if isinstance(law, Mixture) and name == "mean":
+    if isinstance(law, Mixture) and name == "mean" and len(law.parts) <= 6:
         chain.equals(
             Plus(*(Times(w, part.mean()) for w, part in zip(law.weights, law.parts, strict=True))),
             "mixture",
