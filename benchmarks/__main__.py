@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from benchmarks.jobs import JOBS
 
-PATIENCE = 60  # seconds that any one process gets
+PATIENCE = 40  # seconds that any one process gets
 LONG = 8  # seconds past which a run is not repeated
 PATH = os.pathsep.join([str(Path(__file__).parents[1]), *sys.path])
 

@@ -1,10 +1,12 @@
 """Long columns of exact numbers, held as whole numbers and their decimal places."""
 
 import math
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 from flint import fmpq, fmpz
@@ -12,9 +14,11 @@ from flint import fmpq, fmpz
 from symbayes.core import limits
 
 _LARGEST = 2**63 - 1
+_WORTH_THREADS = 500_000  # cells
 _FAR = 280  # places within which floats neither overflow nor lose digits
 _UNITS = np.array([float(f"1e{-places}") for places in range(-_FAR, _FAR + 1)])
 
+T, U = TypeVar("T"), TypeVar("U")
 Entry = tuple[int, int, int]  # digits, places and divisor
 
 
@@ -39,6 +43,9 @@ class Decimals:
 
     def __getitem__(self, row: int) -> fmpq:
         return fmpq(int(self.digits[row]), self.divisor) / fmpq(10) ** int(self.places[row])
+
+    def first(self, count: int) -> Self:
+        return type(self)(self.digits[:count], self.places[:count], self.divisor)
 
     def rationals(self) -> list[fmpq]:
         units = {int(p): fmpq(1, self.divisor) / fmpq(10) ** int(p) for p in np.unique(self.places)}
@@ -87,3 +94,11 @@ def nearest_float(value: fmpq) -> float:
         return int(value.p) / int(value.q)
     except OverflowError:
         return math.inf if value > 0 else -math.inf
+
+
+def on_all_cores(work: Callable[[T], U], items: Sequence[T], size: int) -> list[U]:
+    """`map`, in threads if the `size` of the whole job repays them. NumPy lets go of the interpreter as it works."""
+    if size < _WORTH_THREADS:
+        return list(map(work, items))
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+        return list(pool.map(work, items))

@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from symbayes.core.arrays import Decimals
+from symbayes.core.arrays import Decimals, on_all_cores
 from symbayes.discriminant.blocks import in_floats
 from symbayes.discriminant.rows import Rows
 
@@ -74,7 +74,7 @@ def within(classes: Sequence[Moments]) -> fmpq_mat:
 def moments_of(rows: Rows, groups: Sequence[np.ndarray]) -> list[Moments]:
     """The moments of each group of rows."""
     limbs = _Limbs(rows.decimals)
-    return [limbs.moments(group) for group in groups]
+    return on_all_cores(limbs.moments, groups, len(rows) * len(rows.names))
 
 
 class _Limbs:
@@ -83,8 +83,7 @@ class _Limbs:
     def __init__(self, columns: list[Decimals]) -> None:
         ones = Decimals(np.ones(len(columns[0]), int), np.zeros(len(columns[0]), int))  # they give the sums
         self.words, self.scales, lengths, layout = [], [], [], []
-        for decimals in [*columns, ones]:
-            words, scale = _as_words(decimals)
+        for words, scale in on_all_cores(_as_words, [*columns, ones], len(ones) * len(columns)):
             top = max(int(words[-1].max()), -int(words[-1].min()), 1)
             length = -(-(_WORD * (len(words) - 1) + top.bit_length()) // _LIMB)
             for k in range(length):
@@ -127,7 +126,10 @@ def _as_words(decimals: Decimals) -> tuple[list[np.ndarray], int]:
         return [digits], scale
     if digits.dtype != object and zeros.max() < len(_FLOAT_POWERS):
         # Machine products are right in their low bits, and floats in their high ones.
-        low, rough = digits * _WRAPPED_POWERS.take(zeros), digits * _FLOAT_POWERS.take(zeros)
+        low = digits * _WRAPPED_POWERS.take(zeros)
+        if max(int(digits.max()), -int(digits.min())) * 10 ** int(zeros.max()) < 2**62:
+            return [low], scale
+        rough = digits * _FLOAT_POWERS.take(zeros)
         if (size := np.abs(rough).max()) < 2.0**62:
             return [low], scale
         if size < 2.0**110:

@@ -8,7 +8,7 @@ import numpy as np
 from flint import fmpq
 
 from symbayes.core import limits
-from symbayes.core.arrays import Decimals
+from symbayes.core.arrays import Decimals, on_all_cores
 from symbayes.core.errors import SymbayesError, suggest
 from symbayes.discriminant.entries import rational
 from symbayes.discriminant.floats import printed_decimals
@@ -28,7 +28,7 @@ class Rows:
 
     @cached_property
     def decimals(self) -> list[Decimals]:
-        return [c if isinstance(c, Decimals) else printed_decimals(c) for c in self._columns]
+        return on_all_cores(_as_decimals, list(self._columns), len(self) * len(self.names))
 
     @cached_property
     def floats(self) -> np.ndarray:
@@ -36,8 +36,12 @@ class Rows:
         if isinstance(self._columns, np.ndarray):
             return self._columns
         floats = np.empty((len(self._columns), len(self)))
-        for row, column in zip(floats, self._columns, strict=True):
-            row[:] = column.floats() if isinstance(column, Decimals) else column
+
+        def fill(j: int) -> None:
+            column = self._columns[j]
+            floats[j] = column.floats() if isinstance(column, Decimals) else column
+
+        on_all_cores(fill, range(len(floats)), floats.size)
         return floats
 
     def exact(self, row: int, features: Sequence[int] | None = None) -> tuple[fmpq, ...]:
@@ -59,6 +63,13 @@ class Rows:
         is_array = isinstance(self._columns, np.ndarray)
         columns = self.floats[list(features)] if is_array else [self._columns[j] for j in features]
         return Rows(columns, [self.names[j] for j in features])
+
+    def first(self, count: int | None) -> "Rows":
+        if count is None:
+            return self
+        return Rows(
+            [c.first(count) if isinstance(c, Decimals) else c[:count] for c in self._columns], self.names
+        )
 
     def like(self, fitted: "Rows") -> "Rows":
         """With the features that a model was fitted to, matched by name if both have names."""
@@ -84,6 +95,10 @@ class Rows:
                 yield among[block], floats.T.take(among[block], axis=0).T
             else:
                 yield among[block], floats.take(among[block], axis=1)
+
+
+def _as_decimals(column: Column) -> Decimals:
+    return column if isinstance(column, Decimals) else printed_decimals(column)
 
 
 def check_features(count: int) -> None:

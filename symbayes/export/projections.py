@@ -46,13 +46,11 @@ def report(model: Projector, data: Dataset, new: Dataset | None, points: Rows | 
 
 def _coordinates(projection: Projection, rows: Rows, count: int | None = None) -> list[list[str]]:
     """A column of decimals for each axis, for the first `count` rows."""
-    values, errors = projection.floats(rows)
+    values, errors = projection.floats(rows.first(count))
     spreads = [Decimal(decimal(value)).adjusted() // 2 for value in projection.eigenvalues]
     places = [max(0, _DIGITS - 1 - spread) if projection.prefix == "PC" else _DIGITS for spread in spreads]
     return [
-        columns.fixed(
-            values[:count, k], errors[:count, k], places[k], partial(projection.coordinate, rows, k)
-        )
+        columns.fixed(values[:, k], errors[:, k], places[k], partial(projection.coordinate, rows, k))
         for k in range(projection.size)
     ]
 

@@ -1,15 +1,15 @@
 """Delimited text, cut into cells. A cell is a pair of offsets, so that millions of them cost little."""
 
 import re
-from collections.abc import Iterator
 from unicodedata import normalize
 
 import numpy as np
 
 from symbayes.core import limits
+from symbayes.core.arrays import on_all_cores
 
 NEWLINE, QUOTE, SPACE = b'\n" '
-_BLOCK = 1 << 18  # bytes scanned at a time, few enough to stay in the processor's cache
+_BLOCK = 1 << 19  # bytes scanned at a time, few enough to stay in the processor's cache
 _MANY_CELLS, _FEW_LABELS = 1000, 12
 
 Spans = tuple[np.ndarray, np.ndarray]  # where cells start, and where they end
@@ -27,18 +27,21 @@ class Cells:
         self.counts = row_ends - self.first
 
     def _separators(self) -> tuple[np.ndarray, np.ndarray]:
-        found, ends_row, count = [np.array([-1], np.int32)], [np.array([False])], 0
-        quoted = self._quoted() if QUOTE in self.text else None
-        for block in self._blocks():
+        quoted, count = self._quoted() if QUOTE in self.text else None, [0]
+
+        def scan(block: slice) -> tuple[np.ndarray, np.ndarray]:
             is_separator = self._is_separator(self.bytes[block])
             offsets = np.flatnonzero(is_separator if quoted is None else is_separator & ~quoted[block])
-            ends_row.append(self.bytes[block].take(offsets) == NEWLINE)
-            found.append(offsets.astype(np.int32) + block.start)
-            check_size(count := count + len(offsets))
+            count.append(len(offsets))
+            check_size(sum(count))
+            return offsets.astype(np.int32) + block.start, self.bytes[block].take(offsets) == NEWLINE
+
+        start = np.array([-1], np.int32), np.array([False])
+        found, ends_row = zip(start, *on_all_cores(scan, self._blocks(), len(self.bytes) // 8), strict=True)
         return np.concatenate(found), np.flatnonzero(np.concatenate(ends_row))
 
-    def _blocks(self) -> Iterator[slice]:
-        return (slice(start, start + _BLOCK) for start in range(0, len(self.bytes), _BLOCK))
+    def _blocks(self) -> list[slice]:
+        return [slice(start, start + _BLOCK) for start in range(0, len(self.bytes), _BLOCK)]
 
     def _is_separator(self, characters: np.ndarray) -> np.ndarray:
         return (characters == NEWLINE) | (characters == ord(self.delimiter))

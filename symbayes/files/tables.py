@@ -10,13 +10,13 @@ import numpy as np
 from flint import fmpq
 
 from symbayes.core import limits
-from symbayes.core.arrays import Decimals, Entry
+from symbayes.core.arrays import Decimals, Entry, on_all_cores
 from symbayes.core.errors import Place, SymbayesError, located, suggest
 from symbayes.files.cells import Cells
 from symbayes.files.layout import Layout, find_layout
 from symbayes.files.numerals import number, plain_decimals
 
-_BLOCK = 1 << 14  # cells converted at a time, few enough to stay in the processor's cache
+_BLOCK = 1 << 17  # cells converted at a time, few enough to stay in the processor's cache
 
 
 class Table:
@@ -80,11 +80,14 @@ class Table:
         indices, shape = [self._index(column) for column in columns], (len(columns), len(self))
         digits, places, is_read = np.empty(shape, np.int64), np.empty(shape, np.int16), np.empty(shape, bool)
         length = 1 + _BLOCK // len(columns)
-        for start in range(0, len(self), length):
+
+        def read(start: int) -> None:
             block = slice(start, start + length)
             starts, ends = self._cells.spans(self._rows[block], np.array(indices)[:, None])
             parts = plain_decimals(self._cells.bytes, (starts.ravel(), ends.ravel()), self._mark)
             digits[:, block], places[:, block], is_read[:, block] = (p.reshape(starts.shape) for p in parts)
+
+        on_all_cores(read, range(0, len(self), length), digits.size)
         rest = [np.flatnonzero(~row) for row in is_read]
         return [
             Decimals(digits[i], places[i]).replaced(rest[i], self._one_by_one(column, rest[i]))
