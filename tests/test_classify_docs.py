@@ -31,7 +31,7 @@ def test_the_commands_that_write_files():
 
 @pytest.mark.parametrize("command", runpy.run_path(str(WORKED / "make.py"))["COMMANDS"])
 def test_the_worked_reports_hold_the_present_figures(command):
-    words = command.partition(" --plot")[0].split()
+    words = re.split(" --(?:figure|plot)", command)[0].split()
     assert CliRunner().invoke(main, words).exit_code == 0
     name = words[words.index("-o") + 1]
     made, kept = (

@@ -12,6 +12,8 @@ from flint import fmpq
 
 from symbayes.core import limits
 from symbayes.core.errors import LimitError, SymbayesError
+from symbayes.discriminant.moments import moments_of
+from symbayes.discriminant.rows import Rows
 from symbayes.files.cells import Cells
 from symbayes.files.numerals import number, plain_decimals
 from symbayes.files.tables import read_table
@@ -199,3 +201,13 @@ def test_cells_read_at_once_agree_with_cells_read_one_by_one():
     assert 4000 < is_read.sum() < 25_000
     for cell, *found in compress(zip(grid.strings(spans), digits, places, strict=True), is_read):
         assert (*found, 1) == number(cell, ".")
+
+
+def test_a_table_large_enough_for_threads(tmp_path):
+    X = np.random.default_rng(3).integers(-(10**7), 10**7, (70_000, 8))
+    rows = (",".join(f"{value / 1000}" for value in row) for row in X.tolist())
+    (tmp_path / "t.csv").write_text("\n".join(["a,b,c,d,e,f,g,h", *rows]))
+    columns = read_table(tmp_path / "t.csv").decimals(list("abcdefgh"))
+    assert (np.array([c.digits * 10 ** (3 - c.places.astype(int)) for c in columns]).T == X).all()
+    (moments,) = moments_of(Rows(columns), [np.arange(len(X))])
+    assert moments.products[0, 7] * 10**6 == sum(a * h for a, *_, h in X.tolist())

@@ -22,7 +22,7 @@ def write_table(columns, places, rows, draw):
 def our_model(method):
     import symbayes as sb
 
-    return {"lda": sb.LDA, "qda": sb.QDA, "fisher": sb.LDA, "pca": sb.PCA}[method]()
+    return {"lda": sb.LDA, "qda": sb.QDA, "fisher": partial(sb.LDA, estimator="mle"), "pca": sb.PCA}[method]()
 
 
 def their_model(method):

@@ -3,7 +3,6 @@
 import math
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Self, TypeVar
@@ -18,7 +17,8 @@ _WORTH_THREADS = 500_000  # cells
 _FAR = 280  # places within which floats neither overflow nor lose digits
 _UNITS = np.array([float(f"1e{-places}") for places in range(-_FAR, _FAR + 1)])
 
-T, U = TypeVar("T"), TypeVar("U")
+T = TypeVar("T")
+U = TypeVar("U")
 Entry = tuple[int, int, int]  # digits, places and divisor
 
 
@@ -100,5 +100,7 @@ def on_all_cores(work: Callable[[T], U], items: Sequence[T], size: int) -> list[
     """`map`, in threads if the `size` of the whole job repays them. NumPy lets go of the interpreter as it works."""
     if size < _WORTH_THREADS:
         return list(map(work, items))
+    from concurrent.futures import ThreadPoolExecutor
+
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
         return list(pool.map(work, items))

@@ -27,8 +27,9 @@ class Confusion:
     def counts(self) -> np.ndarray:
         """How many rows of each true class (down) are given to each class (across)."""
         size = len(self.classes)
-        cells = np.delete(self.truth * size + self.verdicts.codes, list(self.verdicts.others))
-        return np.bincount(cells, minlength=size**2).reshape(size, size)
+        cells = self.truth * size + self.verdicts.codes
+        others = np.bincount(cells[list(self.verdicts.others)], minlength=size**2)
+        return (np.bincount(cells, minlength=size**2) - others).reshape(size, size)
 
     @property
     def right(self) -> int:
@@ -39,10 +40,14 @@ class Confusion:
         return sp.Rational(self.right, len(self.truth))
 
     @cached_property
-    def misclassified(self) -> list[int]:
+    def wrong_rows(self) -> np.ndarray:
         is_wrong = self.truth != self.verdicts.codes
         is_wrong[list(self.verdicts.others)] = False
-        return np.flatnonzero(is_wrong).tolist()
+        return np.flatnonzero(is_wrong)
+
+    @property
+    def misclassified(self) -> list[int]:
+        return self.wrong_rows.tolist()
 
     @property
     def ties(self) -> list[int]:

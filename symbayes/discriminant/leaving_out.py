@@ -10,7 +10,6 @@ from functools import cache
 import numpy as np
 from flint import fmpq
 
-from symbayes.core.arrays import on_all_cores
 from symbayes.core.errors import SymbayesError
 from symbayes.discriminant.blocks import in_floats
 from symbayes.discriminant.costs import Costs
@@ -43,15 +42,11 @@ def leave_one_out(screen: Screen) -> Verdicts:
 @in_floats()
 def _cheapest_without(costs: Costs, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
     codes = np.full(len(rows), -1)
-
-    @np.errstate(all="ignore")
-    def settle(k: int) -> None:
-        if costs.counts[k] > 1 and costs.divisor(k) > 1 and costs.whitenings:
-            for block, floats in rows.blocks(costs.block, costs.labels.members[k]):
+    for k, members in enumerate(costs.labels.members):
+        if len(members) > 1 and costs.divisor(k) > 1 and costs.whitenings:
+            for block, floats in rows.blocks(costs.block, members):
                 low, high = _costs_without(costs, k, costs.distances(floats))
                 codes[block] = only_rival(low, high.min(axis=0))
-
-    on_all_cores(settle, range(len(costs.counts)), rows.floats.size)
     return codes, codes < 0
 
 

@@ -15,7 +15,7 @@ from symbayes.core.errors import SymbayesError
 from symbayes.core.numbers import from_flint
 from symbayes.derive.classes.showing import number_tables
 from symbayes.discriminant.axes import Axes, T
-from symbayes.discriminant.blocks import ROUNDING, TINY, in_floats
+from symbayes.discriminant.blocks import ROUNDING, TINY, block_length, in_floats
 from symbayes.discriminant.enclosed import Enclosed
 from symbayes.discriminant.entries import rational
 from symbayes.discriminant.fit import Fit
@@ -73,7 +73,9 @@ class Projection:
             weights = arb_mat([self.axes.vector(k, _BITS) for k in range(self.size)])
             values, errors = _affine(weights, -weights * arb_mat(self.centre), rows.floats)
             # Far from the origin, subtracting the centre in floats would leave few digits.
-            reach = np.nan_to_num(np.abs(values) - errors, nan=0, posinf=0).max(axis=1, keepdims=True)
+            some = slice(None, None, 1 + values.shape[1] // 1000)  # fewer rows can only make this stricter
+            sizes = np.abs(values[:, some]) - errors[:, some]
+            reach = np.nan_to_num(sizes, nan=0, posinf=0).max(axis=1, keepdims=True)
             for row in np.flatnonzero(~(errors <= 1e-9 * reach).all(axis=0)).tolist():
                 balls = (weights * arb_mat(column(rows.exact(row)) - self.centre)).entries()
                 values[:, row] = list(map(float, balls))
@@ -110,8 +112,14 @@ class Projection:
 def _affine(weights: arb_mat, offsets: arb_mat, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """weights · x + offsets in floats, and bounds on its errors."""
     (matrix, matrix_sizes), (shift, shift_sizes) = _as_floats(weights), _as_floats(offsets)
-    sizes = matrix_sizes @ (np.abs(x) + TINY) + shift_sizes
-    return matrix @ x + shift, (len(x) + 16) * ROUNDING * sizes
+    values, errors = np.empty((2, len(matrix), x.shape[1]))
+    length = block_length(4 * len(x))
+    for block in (slice(start, start + length) for start in range(0, x.shape[1], length)):
+        values[:, block] = matrix @ x[:, block] + shift
+        errors[:, block] = (
+            (len(x) + 16) * ROUNDING * (matrix_sizes @ (np.abs(x[:, block]) + TINY) + shift_sizes)
+        )
+    return values, errors
 
 
 def _as_floats(balls: arb_mat) -> tuple[np.ndarray, np.ndarray]:

@@ -130,7 +130,9 @@ def _verdict(labels: list[Any], classes: tuple[int, ...]) -> str:
 
 
 def _confusion(title: str, confusion: Confusion, data: Dataset) -> Part:
-    missed = np.sort(np.concatenate([confusion.misclassified, list(confusion.verdicts.others)]).astype(int))
+    missed = np.sort(
+        np.append(confusion.wrong_rows, np.array(list(confusion.verdicts.others), int)), kind="stable"
+    )
 
     def steps() -> Iterator[Step]:
         yield from confusion.steps()
@@ -152,7 +154,7 @@ def _confusion(title: str, confusion: Confusion, data: Dataset) -> Part:
         "right": confusion.right,
         "rows": len(confusion.truth),
         "counts": confusion.counts.tolist(),
-        "misclassified": confusion.misclassified,
+        "misclassified": confusion.wrong_rows,
         "ties": confusion.ties,
         "unfitted": confusion.unfitted,
     }

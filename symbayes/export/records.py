@@ -13,10 +13,12 @@ from symbayes.working.steps import Code, Line, Step, Table, Words
 
 
 def dumped(content: Any) -> str:
-    def number(value: Decimal) -> int | float:
-        return int(value) if value == int(value) else float(value)
+    def plain_data(value: Any) -> Any:
+        if isinstance(value, Decimal):
+            return int(value) if value == int(value) else float(value)
+        return value.tolist()  # an array, which is too long to turn into a list for other formats
 
-    return json.dumps(content, indent=2, ensure_ascii=False, default=number) + "\n"
+    return json.dumps(content, indent=2, ensure_ascii=False, default=plain_data) + "\n"
 
 
 def as_json(document: Document) -> str:

@@ -78,7 +78,7 @@ def questions(problem: Problem, answers: Answers, checks: Checks = None) -> Docu
         question, label = problem.questions[name], (f"({name}) ",) * bool(problem.asked)
         steps = paragraphs(question.text)
         if not steps and _NOT_IN_A_TITLE.search(question.question):
-            steps = [Code("question", (), question.question)]
+            steps.append(Code("question", (), question.question))
         if question.digits:
             demand = (
                 "the exact value"

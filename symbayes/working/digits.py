@@ -66,11 +66,8 @@ def law_in_decimals(law: Any) -> Any | None:
     awkward: list[Any] = []
 
     def rounded(node: Any) -> Any:
-        node = (
-            node.notation()
-            if isinstance(node, sp.Basic) and not node.is_number and hasattr(node, "notation")
-            else node
-        )
+        if hasattr(node, "notation") and not node.is_number:
+            node = node.notation()
         if isinstance(node, Listing):
             return Listing(*map(rounded, shortened(list(node.args))))
         if isinstance(node, Applied | Keyed | sp.Tuple):
