@@ -17,6 +17,7 @@ from symbayes.algebra.balls import ball, numeric_sign
 from symbayes.algebra.factoring import factored
 from symbayes.algebra.polynomials import as_rational_function, coefficients, depends, linear
 from symbayes.algebra.special import Gammas
+from symbayes.core.context import setting
 from symbayes.core.errors import IntractableError, SymbayesError
 from symbayes.core.limits import check_time
 from symbayes.core.numbers import to_flint
@@ -80,11 +81,8 @@ def _current() -> _Ledger:
 
 @contextmanager
 def _using(ledger: _Ledger) -> Iterator[list[Inequality]]:
-    token = _ledger.set(ledger)
-    try:
+    with setting(_ledger, ledger):
         yield ledger.conditions
-    finally:
-        _ledger.reset(token)
 
 
 def assuming(facts: Iterable[Inequality] = (), unknowns: Iterable[Any] = ()) -> Any:

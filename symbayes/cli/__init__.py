@@ -13,7 +13,7 @@ from symbayes.cli.conjugate import conjugate
 from symbayes.cli.derive import derive
 from symbayes.cli.examples import examples
 from symbayes.cli.grade import grade
-from symbayes.cli.output import with_bare_plot
+from symbayes.cli.options import with_bare_plot
 from symbayes.cli.verify import verify
 from symbayes.core.errors import SymbayesError
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from symbayes.cli.output import Output, output_options
+from symbayes.cli.options import output_options
+from symbayes.cli.output import Output
 from symbayes.core.errors import SymbayesError
 
 

@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from symbayes.cli import streams
-from symbayes.cli.output import FILE, Output, output_options
+from symbayes.cli.options import FILE, output_options
+from symbayes.cli.output import Output
 from symbayes.core.errors import SymbayesError
 
 

@@ -2,7 +2,8 @@
 
 import click
 
-from symbayes.cli.output import Output, output_options
+from symbayes.cli.options import output_options
+from symbayes.cli.output import Output
 
 
 @click.command(short_help="Find the conjugate prior of a likelihood.")

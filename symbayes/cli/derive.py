@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from symbayes.cli import streams
-from symbayes.cli.output import Output, output_options
+from symbayes.cli.options import output_options
+from symbayes.cli.output import Output
 from symbayes.core.errors import SymbayesError
 
 if TYPE_CHECKING:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from symbayes.cli.derive import solve
-from symbayes.cli.output import Output, output_options
+from symbayes.cli.options import output_options
+from symbayes.cli.output import Output
 from symbayes.core.errors import SymbayesError, suggest
 
 if TYPE_CHECKING:

@@ -9,7 +9,8 @@ import click
 
 from symbayes.cli import streams
 from symbayes.cli.check import rounding_options
-from symbayes.cli.output import FILE, Output, output_options
+from symbayes.cli.options import FILE, output_options
+from symbayes.cli.output import Output
 from symbayes.core.errors import SymbayesError
 
 if TYPE_CHECKING:

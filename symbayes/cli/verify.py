@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from symbayes.cli import streams
-from symbayes.cli.output import Output, output_options
+from symbayes.cli.options import output_options
+from symbayes.cli.output import Output
 
 
 @click.command(short_help="Proofread the mathematics in homework and notes.")

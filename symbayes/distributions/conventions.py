@@ -1,10 +1,11 @@
 """What positional parameters mean, where courses differ."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Any
 
+from symbayes.core.context import setting
 from symbayes.core.errors import SymbayesError, expect, suggest
 
 Conventions = Mapping[str, str]
@@ -36,11 +37,6 @@ def active() -> Conventions:
     return _active.get()
 
 
-@contextmanager
-def following(conventions: Conventions) -> Iterator[None]:
+def following(conventions: Conventions) -> AbstractContextManager[None]:
     """Distributions made inside print by these conventions, wherever they go."""
-    token = _active.set(conventions)
-    try:
-        yield
-    finally:
-        _active.reset(token)
+    return setting(_active, conventions)

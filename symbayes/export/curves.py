@@ -116,9 +116,8 @@ class Curve:
         first, low, lower, median, upper, high, last = _quantiles(masses, _LEVELS)
         reach = _SPREADS * (xs[upper] - xs[lower] + steps[median])
         start, end = xs[max(first - 1, 0)], xs[min(last + 1, len(xs) - 1)]
-        return float(np.clip(xs[median] - reach, start, xs[low])), float(
-            np.clip(xs[median] + reach, xs[high], end)
-        )
+        ends = np.clip([xs[median] - reach, xs[median] + reach], [start, xs[high]], [xs[low], end])
+        return float(ends[0]), float(ends[1])
 
 
 def _quantiles(masses: np.ndarray, levels: list[float]) -> np.ndarray:

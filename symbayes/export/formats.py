@@ -1,4 +1,4 @@
-"""A document in each format. A format is one function, one row of `FORMATS`, and an extension in `cli/output.py`."""
+"""A document in each format. A format is one function, one row of `FORMATS`, and an extension in `cli/options.py`."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace

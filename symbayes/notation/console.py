@@ -1,10 +1,10 @@
 """Unicode mathematics spelt out for a console that cannot show it."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 
+from symbayes.core.context import setting
 from symbayes.notation.alphabet import ACCENTS, GREEK_NAMES, SUBSCRIPTS, SUPERSCRIPTS
 
 _SPELLINGS = str.maketrans(
@@ -33,13 +33,8 @@ _SCRIPTS = {"^": SUPERSCRIPTS, "_": SUBSCRIPTS}
 _encoding = ContextVar("encoding", default="utf-8")
 
 
-@contextmanager
-def showing_on(encoding: str) -> Iterator[None]:
-    token = _encoding.set(encoding)
-    try:
-        yield
-    finally:
-        _encoding.reset(token)
+def showing_on(encoding: str) -> AbstractContextManager[None]:
+    return setting(_encoding, encoding)
 
 
 def spelt(text: str) -> str:

@@ -1,8 +1,8 @@
 """The usual functions and constants. Each checks the size of its result before computing it."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from functools import partial
 from typing import Any
@@ -11,20 +11,16 @@ import sympy as sp
 from flint import fmpz
 
 from symbayes.core import limits
+from symbayes.core.context import setting
 from symbayes.core.errors import LimitError, SymbayesError
 from symbayes.core.numbers import is_too_long_for_a_root
 
 _most_digits: ContextVar[int] = ContextVar("most_digits", default=limits.DIGITS)
 
 
-@contextmanager
-def at_most_digits(digits: int) -> Iterator[None]:
+def at_most_digits(digits: int) -> AbstractContextManager[None]:
     """A tighter limit on exact numbers, for text that must be judged quickly."""
-    token = _most_digits.set(digits)
-    try:
-        yield
-    finally:
-        _most_digits.reset(token)
+    return setting(_most_digits, digits)
 
 
 def check_digits(digits: float) -> None:

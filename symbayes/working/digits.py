@@ -1,13 +1,14 @@
 """The decimals that are shown beside exact values."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Any
 
 import sympy as sp
 
 from symbayes.algebra.decimals import DIGITS, decimal
+from symbayes.core.context import setting
 from symbayes.core.errors import SymbayesError
 from symbayes.notation.display import Applied, Digits, Keyed, Listing, shortened
 
@@ -15,14 +16,9 @@ _MOST_APART = 30  # digits that are spent on telling two values apart
 _shown = ContextVar("digits", default=DIGITS)
 
 
-@contextmanager
-def showing_digits(count: int) -> Iterator[None]:
+def showing_digits(count: int) -> AbstractContextManager[None]:
     """At least this many."""
-    token = _shown.set(max(count, _shown.get()))
-    try:
-        yield
-    finally:
-        _shown.reset(token)
+    return setting(_shown, max(count, _shown.get()))
 
 
 def digits_apart(values: Sequence[Any]) -> int:

@@ -7,7 +7,7 @@ from html import escape
 
 from math_core import LatexError, LatexToMathML
 
-from symbayes.working import breaking
+from symbayes.working import breaking, chains
 from symbayes.working.steps import Code, Line, Picture, Step, Table, Words, as_text, blocks
 
 _BESIDE = 32  # ems of formula that leave room for a reason beside it
@@ -64,8 +64,8 @@ def section(title: Words, steps: Iterable[Step], depth: int = 2) -> str:
 
 def _block(block: Step | list[Line]) -> str:
     if isinstance(block, list):
-        rows = breaking.chain(block)
-        is_wide = breaking.extent(rows) > _BESIDE
+        rows = chains.chain(block)
+        is_wide = chains.extent(rows) > _BESIDE
         return f'<div><table class="chain">{"".join(_row(row, is_wide) for row in rows)}</table></div>'
     if isinstance(block, Picture):
         return f'<img alt="Plot" src="data:image/svg+xml;base64,{b64encode(block.draw(".svg")).decode()}">'
@@ -75,7 +75,7 @@ def _block(block: Step | list[Line]) -> str:
     return f"{reason}<pre>{escape(block.text)}</pre>" if isinstance(block, Code) else reason
 
 
-def _row(row: breaking.Row, is_wide: bool) -> str:
+def _row(row: chains.Row, is_wide: bool) -> str:
     left = mathml(rf"\displaystyle {{}}{row.left}{{}}") if row.left else ""
     right = mathml(rf"\displaystyle {{}} {row.right}")
     reason = f'<td class="reason">{sentence(row.line.reason)}</td>' if row.line and row.line.reason else ""

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from symbayes.core.errors import printable
-from symbayes.working import breaking
+from symbayes.working import breaking, chains
 from symbayes.working.steps import Code, Line, Picture, Step, Table, Words, as_text, blocks
 
 
@@ -30,7 +30,7 @@ def section(title: Words, steps: Iterable[Step], depth: int = 2) -> str:
 def _block(block: Step | list[Line]) -> str:
     match block:
         case list():
-            return f"$$\n\\begin{{aligned}}\n{breaking.aligned(breaking.chain(block))}\n\\end{{aligned}}\n$$"
+            return f"$$\n\\begin{{aligned}}\n{chains.aligned(chains.chain(block))}\n\\end{{aligned}}\n$$"
         case Table():
             return f"{sentence(block.reason)}\n\n{_table(block)}".lstrip()
         case Code():

@@ -6,7 +6,7 @@ from itertools import cycle
 from typing import Any
 
 from symbayes.notation.latex import escape
-from symbayes.working import breaking, fitting
+from symbayes.working import breaking, chains, fitting
 from symbayes.working.metrics import text_width, width
 from symbayes.working.steps import Code, Line, Picture, Step, Table, Words, as_text, blocks
 
@@ -52,7 +52,7 @@ def section(title: Words, steps: Iterable[Step], depth: int = 2) -> str:
 def _block(block: Step | list[Line]) -> str:
     match block:
         case list():
-            return _chain(breaking.chain(block))
+            return _chain(chains.chain(block))
         case Table():
             return "\n".join([_paragraph(block.reason), *_tables(block)])
         case Code():
@@ -71,11 +71,11 @@ def _paragraph(parts: Words) -> str:
     return f"\n{sentence(parts)}"
 
 
-def _chain(rows: list[breaking.Row]) -> str:
+def _chain(rows: list[chains.Row]) -> str:
     """What cannot be broken, such as a long exponent, is scaled down."""
-    if breaking.extent(rows) > breaking.room():
-        return f"\\[{_SHRUNK}{{$\\begin{{aligned}}\n{breaking.aligned(rows)}\n\\end{{aligned}}$}}\\]"
-    return f"\\begin{{alignat*}}{{2}}\n{breaking.aligned(rows, unbroken='*')}\n\\end{{alignat*}}"
+    if chains.extent(rows) > breaking.room():
+        return f"\\[{_SHRUNK}{{$\\begin{{aligned}}\n{chains.aligned(rows)}\n\\end{{aligned}}$}}\\]"
+    return f"\\begin{{alignat*}}{{2}}\n{chains.aligned(rows, unbroken='*')}\n\\end{{alignat*}}"
 
 
 def _cell_width(cell: Any) -> float:
