@@ -198,3 +198,18 @@ def test_data_from_one_sheet_of_a_workbook(tmp_path):
     book.save(tmp_path / "d.xlsx")
     text = 'model = "r ~ Gamma(1, 1); y ~ Poisson(r)"\ndata.y = { file = "d.xlsx", sheet = "new" }'
     assert sb.Problem.from_toml(text, tmp_path).solve()["r"].result == sb.Gamma(4, 2)
+
+
+def test_a_chain_of_600_states_is_summed_and_shown():
+    lines = [f"s{k + 1} | s{k} = {was} ~ Bernoulli({1 + was}/4)" for k in range(600) for was in (0, 1)]
+    model, left = "\n".join(["s0 ~ Bernoulli(1/2)", *lines]), sp.Rational(1, 4) ** 600  # p ↦ (1 + p)/4
+    assert ask((model, {}), "P(s600 = 1)").result == (2 + left) / 6
+    answer = ask((model, {"s600": 1}), "P(s0 = 1)")
+    assert answer.result == (1 + 2 * left) / (2 + left)
+    assert "∑_(s₁, s₂, s₃, …, s₅₉₈, s₅₉₉)" in answer.text()
+
+
+def test_components_are_in_the_order_of_their_numbers():
+    answer = ask((f"p ~ Dirichlet({', '.join('1' * 11)}); x ~ Multinomial(5, p)", {}), "family(x)")
+    assert [str(g) for g in answer.result.g] == [f"x[{k}]" for k in range(1, 12)]
+    assert "x₈! x₉! x₁₀! x₁₁!" in " ".join(answer.text().split())

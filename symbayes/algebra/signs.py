@@ -156,7 +156,7 @@ def _proves(expr: Any, strict: bool, facts: tuple[Inequality, ...], depth: int) 
         found = numeric_sign(expr)
         found = 0 if found is None and sp.expand(expr) == 0 else found
         return found is not None and found >= strict
-    if _by_form(expr, strict, facts, depth) or any(f.expr == expr and f.strict >= strict for f in facts):
+    if any(f.expr == expr and f.strict >= strict for f in facts) or _by_form(expr, strict, facts, depth):
         return True
     if not depth or _is_unbounded(expr, facts):
         return False

@@ -39,11 +39,23 @@ def is_listed(state: State, expr: Any) -> bool:
 def weights(state: State, symbols: tuple[Any, ...]) -> Answer:
     """The result is prior × likelihood for some listed unknowns, as a table, and its total."""
     short, uses = shortcut(state, symbols)
-    factors = joint.relevant_factors(short, symbols)
+    reduction, result = _summed(short, symbols)
+    if not (parent := _only_hypothesis(short, symbols)):
+        return Answer((), result, partial(hypotheses.working, short, reduction), uses)
+    if parent in short.informed:
+        uses = [weights(short, (parent.symbol,))]
+        before = uses[0].result
+    else:
+        _, before = _summed(short, (parent.symbol,))
+    return Answer((), result, partial(hypotheses.predictive, short, short.unknowns[symbols[0]], before), uses)
+
+
+def _summed(state: State, symbols: tuple[Any, ...]) -> tuple[joint.Reduction, tuple[tables.Table, Any]]:
+    factors = joint.relevant_factors(state, symbols)
     try:
-        reduction = joint.reduce(short, factors, symbols)
+        reduction = joint.reduce(state, factors, symbols)
     except DivergenceError as error:
-        raise joint.improper(short, factors, error) from None
+        raise joint.improper(state, factors, error) from None
     table = reduction.table or tables.Table((), columns.as_column([sp.S.One]))
     total = tables.total(table)
     if total.has(sp.nan, sp.zoo):
@@ -51,12 +63,8 @@ def weights(state: State, symbols: tuple[Any, ...]) -> Answer:
             "for some values of the unknowns, the density of the data is infinite or undefined"
         )
     if total == 0 or 0 in reduction.constants:
-        raise joint.zero_probability(short, factors)
-    if parent := _only_hypothesis(short, symbols):
-        source = weights(short, (parent.symbol,))
-        working = partial(hypotheses.predictive, short, short.unknowns[symbols[0]], source.result)
-        return Answer((), (table, total), working, [source] if parent in short.informed else uses)
-    return Answer((), (table, total), partial(hypotheses.working, short, reduction), uses)
+        raise joint.zero_probability(state, factors)
+    return reduction, (table, total)
 
 
 def _only_hypothesis(state: State, symbols: tuple[Any, ...]) -> Variable | None:

@@ -164,8 +164,11 @@ class State:
 
     def listed(self, symbols: Iterable[Any]) -> list[Any]:
         """Those of `symbols` that have tables, in the model's order."""
-        symbols = set(symbols)
-        return [symbol for symbol in self.domains if symbol in symbols]
+        return sorted(self.domains.keys() & set(symbols), key=self._places.__getitem__)
+
+    @cached_property
+    def _places(self) -> dict[Any, int]:
+        return {symbol: place for place, symbol in enumerate(self.domains)}
 
     def cases(
         self, variable: Variable, row: Assignment

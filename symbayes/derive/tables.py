@@ -1,5 +1,6 @@
 """Functions of finitely many values as dense tables, and variable elimination over them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import compress
 from math import prod
@@ -56,27 +57,33 @@ def summed_out(
     tables: list[Table], keep: Iterable[Any], domains: Domains, log: list[tuple[Any, Table]]
 ) -> Table:
     """The product of the tables, summed over all but `keep`. The symbol that makes the smallest table goes first."""
+    keep, left = tuple(keep), dict(enumerate(tables))
+    holding: dict[Any, dict[int, Table]] = defaultdict(dict)
+    for number, table in left.items():
+        for symbol in table.scope:
+            holding[symbol][number] = table
 
     def neighbours(symbol: Any) -> tuple[Any, ...]:
-        return tuple(
-            dict.fromkeys(s for table in tables if symbol in table.scope for s in table.scope if s != symbol)
-        )
+        return tuple(dict.fromkeys(s for t in holding[symbol].values() for s in t.scope if s != symbol))
 
-    keep = tuple(keep)
-    pending = [
-        symbol for symbol in domains if symbol not in keep and any(symbol in table.scope for table in tables)
-    ]
-    while pending:
-        symbol = min(pending, key=lambda s: prod(len(domains[t]) for t in neighbours(s)))
-        pending.remove(symbol)
-        scope, size = neighbours(symbol), len(domains[symbol])
-        values = multiplied(
-            (table for table in tables if symbol in table.scope), (*scope, symbol), domains
-        ).values
+    def cost(symbol: Any) -> int:
+        return prod(len(domains[other]) for other in neighbours(symbol))
+
+    costs = {symbol: cost(symbol) for symbol in domains if symbol in holding and symbol not in keep}
+    for number in range(len(tables), len(tables) + len(costs)):
+        symbol = min(costs, key=costs.__getitem__)
+        del costs[symbol]
+        scope, size, used = neighbours(symbol), len(domains[symbol]), holding[symbol]
+        values = multiplied(map(left.pop, used), (*scope, symbol), domains).values
         totals = [columns.total(values[start : start + size]) for start in range(0, len(values), size)]
-        tables = [*(table for table in tables if symbol not in table.scope), Table(scope, totals)]
-        log.append((symbol, tables[-1]))
-    return multiplied(tables, keep, domains)
+        left[number] = made = Table(scope, totals)
+        log.append((symbol, made))
+        for other in scope:
+            holding[other] = {n: table for n, table in holding[other].items() if n not in used} | {
+                number: made
+            }
+        costs |= {other: cost(other) for other in scope if other in costs}
+    return multiplied(left.values(), keep, domains)
 
 
 def tabulate(factor: Factor, domains: Domains) -> Table:

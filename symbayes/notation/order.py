@@ -1,6 +1,7 @@
 """The order in which a textbook writes terms and factors, and what goes above and below the line."""
 
 import math
+import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -20,9 +21,14 @@ def _is_late(stem: str) -> bool:
     return stem not in GREEK and stem not in ("a", "b", "c")
 
 
+def counted(symbol: Any) -> str:
+    """A key by which x₂ comes before x₁₀."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(9), symbol.name)
+
+
 def _letters(expr: Any) -> list[tuple[bool, str]]:
     return sorted(
-        (_is_late(s.name.split("_")[0].rstrip("0123456789")), s.name.lower()) for s in expr.free_symbols
+        (_is_late(s.name.split("_")[0].rstrip("0123456789")), counted(s).lower()) for s in expr.free_symbols
     )
 
 

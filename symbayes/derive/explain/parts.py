@@ -1,6 +1,7 @@
 """Pieces of working that every kind of question shares."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 import sympy as sp
@@ -14,8 +15,20 @@ from symbayes.derive.state import Assignment, State
 from symbayes.derive.statements import owner
 from symbayes.derive.variables import Variable
 from symbayes.distributions.working import brief, is_short, move_steps
-from symbayes.notation.display import Across, Beside, Between, Plus, Times, applied, equation, shortened
+from symbayes.notation.display import (
+    Across,
+    Beside,
+    Between,
+    Listing,
+    Plus,
+    Times,
+    applied,
+    equation,
+    shortened,
+)
 from symbayes.working.steps import Note, Step, listed, note, words
+
+_SIGNS = 6  # sums or integrals in a row that are written out
 
 
 def conditions(when: Assignment) -> list[Any]:
@@ -55,9 +68,12 @@ def labels(state: State, factors: Iterable[Factor]) -> Any:
 
 
 def over(body: Any, variables: Iterable[Variable]) -> Any:
-    """`body` under an integral or a sum for each variable."""
-    for variable in variables:
-        body = Across("sum" if variable.discrete else "integral", body, variable.shown)
+    """`body` under an integral or a sum for each variable, or for each long run of them."""
+    for is_discrete, run in groupby(variables, lambda variable: variable.discrete):
+        names = [variable.shown for variable in run]
+        together = (Listing if is_discrete else sp.Tuple)(*shortened(names, 6))
+        for name in names if len(names) <= _SIGNS else [together]:
+            body = Across("sum" if is_discrete else "integral", body, name)
     return body
 
 

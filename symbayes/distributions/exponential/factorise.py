@@ -11,7 +11,7 @@ from symbayes.algebra.signs import Inequality, holds
 from symbayes.algebra.tidy import neat, tidy
 from symbayes.core.errors import SymbayesError
 from symbayes.distributions.matrices import Entry
-from symbayes.notation.order import terms_in_order
+from symbayes.notation.order import counted, terms_in_order
 from symbayes.notation.unicode import pretty
 
 
@@ -80,4 +80,5 @@ def _rank(feature: Any) -> tuple[Any, ...]:
     """Logarithms first, then from the highest power down."""
     is_log = isinstance(feature, sp.log)
     degree = sum(e for _, e in (f.as_base_exp() for f in sp.Mul.make_args(feature)) if e.is_Rational)
-    return not is_log, sp.count_ops(feature) if is_log else -degree, sp.default_sort_key(feature)
+    padded = feature.xreplace({symbol: sp.Symbol(counted(symbol)) for symbol in feature.free_symbols})
+    return not is_log, sp.count_ops(feature) if is_log else -degree, sp.default_sort_key(padded)
