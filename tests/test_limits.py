@@ -1,5 +1,7 @@
 """The time limit, and the size checks that come before calls too long to interrupt."""
 
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -26,6 +28,15 @@ def test_the_first_limit_to_run_out_stops_a_loop_that_never_looks_at_the_clock(s
 def test_the_limit_holds_in_another_thread():
     with ThreadPoolExecutor() as pool, pytest.raises(sb.LimitError):
         pool.submit(spin, 0.01).result()
+
+
+def test_the_limit_holds_under_a_profiler_or_debugger():
+    program = (
+        "import sys; from symbayes.core.limits import time_limit; sys.setprofile(lambda *event: None)\n"
+        "with time_limit(0.01):\n    while True: pass"
+    )
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120)
+    assert "LimitError: no answer within" in run.stderr
 
 
 @pytest.mark.parametrize("mean", [r"\sqrt{5000!+1}", "sqrt(5000!+1)", "(x/(5000!+1))^(2/3)"])

@@ -213,3 +213,34 @@ def test_components_are_in_the_order_of_their_numbers():
     answer = ask((f"p ~ Dirichlet({', '.join('1' * 11)}); x ~ Multinomial(5, p)", {}), "family(x)")
     assert [str(g) for g in answer.result.g] == [f"x[{k}]" for k in range(1, 12)]
     assert "x₈! x₉! x₁₀! x₁₁!" in " ".join(answer.text().split())
+
+
+@pytest.mark.parametrize("inner", ["t", "1 - 2*t"])
+def test_a_laplace_sample_is_cut_at_its_draws(inner):
+    draws = [-1.5, 0.2, 0.2, 0.7, 1.1, 2.5, 3, 4.4, 9]
+    place = sp.lambdify(sp.Symbol("t"), inner, "mpmath")
+    corners = sorted({-2, 4, *(t for x in draws for t in (x, (1 - x) / 2) if -2 < t < 4)})
+    total, first = (
+        mp.quad(lambda t, k=k: t**k * mp.exp(-sum(abs(x - place(t)) for x in draws) / 2), corners)
+        for k in (0, 1)
+    )
+    answer = ask((f"t ~ Uniform(-2, 4); x ~ Laplace({inner}, 2)", {"x": draws}), "E[t]")
+    assert float(answer.result) == approx(float(first / total))
+
+
+@pytest.mark.parametrize(
+    ("model", "data", "line"),
+    [
+        ("h ~ {0.3, 0.6}; x ~ Binomial(4, h)", 3, "h = 0.3) = C(4, 3) (3/10)³ (1 − 3/10)^(4 − 3)"),
+        ("h ~ {0.3, 0.6}; x ~ Bernoulli(h)", [1, 0, 1, 1], "h = 0.6) = (3/5)³ · 2/5"),
+        ("h ~ {4, 6, 8, 12, 20}; x ~ DiscreteUniform(1, h)", [3, 5], "= 1/h²    for h ≥ 5, and otherwise 0"),
+        ("h ~ {5, 7}; x ~ Normal(h, 4)", 6, "h = 5) = exp(−(6 − 5)²/(2 · 4))/√"),
+        (
+            "h ~ {A, B}; x | h = A ~ {r: 3, b: 7}; x | h = B ~ {r, b}",
+            {"counts": {"r": 8, "b": 4}},
+            "12!/(8! · 4!) · (3/10)⁸",
+        ),
+    ],
+)
+def test_a_bayes_table_shows_where_its_likelihoods_come_from(model, data, line):
+    assert line in ask((model, {"x": data}), "h").text()

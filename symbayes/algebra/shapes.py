@@ -50,8 +50,11 @@ class Shape:
     def of(cls, factors: Iterable[Any], x: Any, low: Any, high: Any, whole: bool = False) -> "Shape":
         shape = cls(x, sp.S(low), sp.S(high), whole)
         with assuming(shape.region):
-            for factor in factors:
-                shape._absorb(factor, ONE)
+            for factor, times in Counter(factors).items():
+                if depends(factor, [x]):
+                    shape._absorb(factor, sp.Integer(times))
+                else:
+                    shape.constant += [factor] * times
             if not whole and len(shape.gammas) > 1:  # Γ(x + 1)/Γ(x) is x
                 gammas, shape.gammas = shape.gammas, {}
                 shape._absorb(tidy(sp.Mul(*(CompleteGamma(a) ** power for a, power in gammas.items()))), ONE)

@@ -6,7 +6,7 @@ import sympy as sp
 
 from symbayes.algebra.factoring import factored, is_arithmetic
 from symbayes.algebra.polynomials import ONE, coefficients, linear
-from symbayes.algebra.signs import Inequality, holds
+from symbayes.algebra.signs import Inequality, holds, sign
 
 _LARGEST = 400  # operations in an expression that is worth factoring
 
@@ -40,7 +40,8 @@ def _rearranged(expr: Any) -> Any:
     product = _oriented(product)
     rival = min(expr, _expanded_above(product), _by_linear_symbols(product), key=_size)
     # A product wins a close call: (b + n)/(b + n + 1) reads better than 1 − 1/(b + n + 1).
-    return _merged_powers(_distributed(rival if _size(rival) < 0.8 * _size(product) else product))
+    is_shorter = _size(rival) < min(0.8 * _size(product), _size(product) - 1.5)
+    return _merged_powers(_distributed(rival if is_shorter else product))
 
 
 def _without_content(product: Any) -> Any:
@@ -118,7 +119,7 @@ def _size(expr: Any) -> float:
         return (
             _size(expr.base)
             + (0.1 if expr.exp == -1 else 0.5)
-            + (abs(expr.exp) / 2 if expr.base.is_Add else 0)
+            + (abs(int(expr.exp)) / 2 if expr.base.is_Add else 0)
         )
     return 1
 
@@ -146,7 +147,8 @@ def _by_linear_symbols(expr: Any) -> Any:
         for symbol in sorted(longest.free_symbols, key=sp.default_sort_key)
         if (line := linear(longest, symbol))
     )
-    scale = min(slopes, key=_size, default=None) if longest.is_Add and _size(longest) > 12 else None
+    divisors = filter(sign, slopes)  # one that may be 0 would leave a hole in the formula
+    scale = min(divisors, key=_size, default=None) if longest.is_Add and _size(longest) > 12 else None
     return (
         whole
         if scale is None or _size(scale) <= 2

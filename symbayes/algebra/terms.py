@@ -2,12 +2,12 @@
 
 import operator
 from collections.abc import Collection, Iterable, Mapping
-from itertools import product
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import sympy as sp
 
-from symbayes.algebra.polynomials import depends
+from symbayes.algebra.polynomials import depends, linear
 from symbayes.algebra.signs import Inequality, assuming, at_least, decide
 from symbayes.algebra.special import exponential, power
 from symbayes.core import limits
@@ -145,18 +145,15 @@ def smooth(term: Term, variables: Collection[Any]) -> list[Term]:
     """`term` cut into pieces free of `Abs`, `min`, `max` and cases in `variables`."""
     limits.check_time()
     parts = (*term.factors, *(condition.expr for condition in term.region))
-    kink = next((k for part in parts for k in _kinks(part) if depends(k, variables)), None)
-    if kink is None:
+    kinks = [kink for part in parts for kink in _kinks(part) if depends(kink, variables)]
+    if not kinks:
         return [term]
     pieces = []
+    cases = _between_corners(kinks) or [({kinks[0]: value}, region) for value, region in _branches(kinks[0])]
     with assuming(term.region):
-        branches = [
-            (value, region)
-            for value, region in _branches(kink)
-            if all(decide(c) is not False for c in region)
-        ]
-    for value, region in branches:
-        for piece in substitute([Term(term.factors, term.region + region)], {kink: value}):
+        cases = [(values, region) for values, region in cases if all(decide(c) is not False for c in region)]
+    for values, region in cases:
+        for piece in substitute([Term(term.factors, term.region + region)], values):
             pieces += smooth(piece, variables) if 0 not in piece.factors else []
     limits.at_most(len(pieces), limits.TERMS, "this density has more than {} pieces")
     return pieces
@@ -169,6 +166,26 @@ def _kinks(expr: Any) -> Iterable[Any]:
     elif not hasattr(expr, "enclose"):
         for arg in expr.args:
             yield from _kinks(arg)
+
+
+def _between_corners(kinks: list[Any]) -> list[tuple[dict[Any, Any], Region]]:
+    """Several of the form |ax + b|, as a Laplace sample has, are all opened at once between neighbouring roots."""
+    x, *others = kinks[0].free_symbols
+    lines = {kink: linear(kink.args[0], x) for kink in kinks if isinstance(kink, sp.Abs) and not others}
+    corners = {
+        kink: (-line[0] / line[1], sp.sign(line[1]) * kink.args[0])
+        for kink, line in lines.items()
+        if line and all(number.is_Rational for number in line)
+    }
+    ends = [-sp.oo, *sorted({root for root, _ in corners.values()}), sp.oo] if len(corners) > 1 else []
+    rank = {end: k for k, end in enumerate(ends)}
+    return [
+        (
+            {kink: rising if rank[root] <= k else -rising for kink, (root, rising) in corners.items()},
+            between(x, low, sp.oo) + inside(x, -sp.oo, high),
+        )
+        for k, (low, high) in enumerate(pairwise(ends))
+    ]
 
 
 def _branches(kink: Any) -> list[tuple[Any, Region]]:

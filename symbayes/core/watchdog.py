@@ -31,8 +31,10 @@ class _Watch:
     def remove(self, token: object) -> None:
         with self.lock:
             if self.deadlines.pop(token, None) is None:
-                _send(threading.get_ident(), None)  # it was sent: withdraw it, so that it lands only here
-                raise Interrupt
+                # One that is still on its way must land here. Withdrawing it would hang a traced Python 3.11.
+                _interrupt(threading.get_ident())
+                while True:
+                    pass
 
     def run(self) -> None:
         while True:
@@ -41,14 +43,15 @@ class _Watch:
                 for token, (deadline, thread) in list(self.deadlines.items()):
                     if time.monotonic() > deadline:
                         del self.deadlines[token]
-                        _send(thread, ctypes.py_object(Interrupt))
+                        _interrupt(thread)
                 if not self.deadlines:
                     self.is_running = False
                     return
 
 
-def _send(thread: int, exception: object) -> None:
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), exception)
+def _interrupt(thread: int) -> None:
+    """Takes the place of any earlier one that has not landed."""
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Interrupt))
 
 
 _watch = _Watch()

@@ -11,12 +11,12 @@ from symbayes.algebra.columns import Column
 from symbayes.core.numbers import from_flint
 from symbayes.derive import joint, tables
 from symbayes.derive.answers import of
-from symbayes.derive.explain import parts
+from symbayes.derive.explain import likelihoods, parts
 from symbayes.derive.factors import Factor
 from symbayes.derive.state import State, grid
 from symbayes.derive.variables import Variable
-from symbayes.distributions.working import is_short, reduced
-from symbayes.notation.display import DOTS, Across, Beside, Listing, Plus, Rounded, Times, applied, shortened
+from symbayes.distributions.working import reduced
+from symbayes.notation.display import DOTS, Across, Beside, Listing, Plus, Rounded, Times, shortened
 from symbayes.notation.unicode import pretty
 from symbayes.working.digits import decimals
 from symbayes.working.steps import Chain, Note, Step, Table, listed, note, words
@@ -79,7 +79,7 @@ def working(state: State, reduction: joint.Reduction) -> Iterator[Step]:
     yield from parts.integrals(reduction)
     yield from eliminations(state, reduction)
     if len(scope) == 1 and not others:
-        yield from _likelihoods(
+        yield from likelihoods.working(
             state, scope[0], [factor for factor in factors if factor.variable in state.observed]
         )
     yield _bayes_table(
@@ -88,21 +88,6 @@ def working(state: State, reduction: joint.Reduction) -> Iterator[Step]:
         _prior_and_likelihood(state, variables[0], factors) if len(scope) == 1 and informed else None,
         informed,
     )
-
-
-def _likelihoods(state: State, x: Any, factors: list[Factor]) -> Iterator[Step]:
-    """Each hypothesis's likelihood, where there are few and it takes some arithmetic."""
-    for when in state.assignments([x]) if len(state.domains[x]) <= 4 else ():
-        written = [parts.formula(terms) if (terms := factor.at(when)) else sp.S.Zero for factor in factors]
-        if not all(value.is_Rational for value in written) or len(written) > 1:
-            product = Times(*written)
-            if is_short(product) and not any(term.region for factor in factors for term in factor.at(when)):
-                subject = applied(
-                    "P" if all(f.variable.discrete for f in factors if f.variable) else "p",
-                    *state.given,
-                    given=parts.conditions(when),
-                )
-                yield from Chain(subject).equals(product, "likelihood").equals(reduced(product.doit()))
 
 
 def _brief(value: Any) -> Any:
