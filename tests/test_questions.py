@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 import sympy as sp
 from pytest import approx
+from scipy import stats
 
 import symbayes as sb
 from symbayes.derive.recompute import recompute
@@ -60,7 +61,7 @@ def ask(problem, question):
         (AT_ZERO, "bayes_factor(p = 0, p > 0)", "4"),
         (AT_ZERO, "E[p | p > 0]", "1/5"),
         (AT_ZERO, "median(p)", "0"),
-        (AT_ZERO, "next(x)", "Mixture(4/5: {0: 1}, 1/5: BetaBinomial(3, 1, 4))"),
+        (AT_ZERO, "next(x)", "Mixture(4/5: {0}, 1/5: BetaBinomial(3, 1, 4))"),
         (("a, b ~ Mixture(1/2: 0, 1/2: Normal(0, 1))", {}), "P(a*b >= 0)", "7/8"),
         (("a ~ Exponential(1); b ~ Exponential(2)", {}), "min(a, b)", "Gamma(1, 3)"),
         (("x ~ Normal(0, 1)", {}), "x^2", "Gamma(1/2, 1/2)"),
@@ -244,3 +245,83 @@ def test_a_laplace_sample_is_cut_at_its_draws(inner):
 )
 def test_a_bayes_table_shows_where_its_likelihoods_come_from(model, data, line):
     assert line in ask((model, {"x": data}), "h").text()
+
+
+@pytest.mark.parametrize(
+    ("model", "data", "density"),
+    [
+        (
+            "t ~ Beta(4, 4); y ~ Binomial(10, t)",
+            "< 3",
+            lambda t: (t - t * t) ** 3 * stats.binom.cdf(2, 10, t),
+        ),
+        (
+            "t ~ Beta(2, 2); y ~ Binomial(300, t)",
+            "> 200",
+            lambda t: (t - t * t) * stats.binom.sf(200, 300, t),
+        ),
+        ("t ~ Gamma(2, 4); y ~ Poisson(t)", ">= 3", lambda t: t * mp.exp(-4 * t) * stats.poisson.sf(2, t)),
+        (
+            "t ~ Gamma(2, 20); y ~ Poisson(t)",
+            ">= 12",
+            lambda t: t * mp.exp(-20 * t) * stats.poisson.sf(11, t),
+        ),
+    ],
+)
+def test_the_mode_after_a_censored_count(model, data, density):
+    peak = max(range(1, 1000), key=lambda k: density(k / 1000)) / 1000
+    assert float(ask((model, {"y": data}), "mode(t)").result) == approx(peak, abs=1e-3)
+
+
+POLL = "p ~ Dirichlet(728, 584, 138)", {}
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("P(p[1] > p[2])", stats.beta.sf(1 / 2, 728, 584)),
+        ("P(p[1] < 1.2 p[2])", stats.betaprime.cdf(1.2, 728, 584)),
+        ("P(p[1] + p[3] > 0.6)", stats.beta.cdf(0.4, 584, 866)),
+        ("P(p[3] > p[1]/10 + p[2]/10)", stats.beta.sf(1 / 11, 138, 1312)),
+        ("median(p[1]/p[2])", stats.betaprime.median(728, 584)),
+        ("cdf(p[1]/(p[1] + p[3]), 0.84)", stats.beta.cdf(0.84, 728, 138)),
+        ("Var[p[1] - p[2]]", [1, -1, 0] @ stats.dirichlet.cov([728, 584, 138]) @ [1, -1, 0]),
+    ],
+)
+def test_shares_are_compared_and_pooled(question, expected):
+    assert float(ask(POLL, question).result) == approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("X | X + Y = n", "Binomial(n, a/(a + b))"),
+        ("E[X/n | X + Y = n]", "a/(a + b)"),
+        ("P(X = k)", "a^k exp(-a)/k!"),
+        ("P(X = k - 1)", "a^(k - 1) exp(-a)/(k - 1)!"),
+    ],
+)
+def test_a_new_constant_that_a_count_equals_is_said_to_be_whole(question, expected):
+    answer = ask(("X ~ Poisson(a); Y ~ Poisson(b)", {}), question)
+    assert sb.check(answer, expected).verdict == "correct"
+    assert ", for whole " in answer.text().splitlines()[0]
+
+
+def test_a_condition_stands_in_bayes_rule():
+    assert "p(X) p(Y) I(X + Y = 4)" in ask(("X ~ Poisson(2); Y ~ Poisson(3)", {}), "X | X + Y = 4").text()
+
+
+def test_a_point_mass_keeps_its_weight_in_the_working():
+    steps = ask(SPIKE, "t").steps
+    assert not any(step.rule == "drop-constants" for step in steps)
+    (table,) = (step for step in steps if step.rule == "point-masses")
+    assert [row[1] for row in table.rows] == [sp.Rational(1, 2**10), sp.Rational(1, 110)]
+
+
+def test_a_part_that_an_earlier_one_worked_out_still_gives_its_answer():
+    problem = sb.Problem.from_toml('model = "a, b ~ Beta(6, 4)"\n[ask]\na = "Var[a b]"\nb = "E[a b]"')
+    assert "= 9/25" in sb.document(problem, format="text").partition("(b) Mean")[2]
+
+
+def test_a_label_may_start_with_a_word_of_logic():
+    assert ask(("h ~ {spam, not_spam, or_gate}", {}), "P(not h = not_spam)").result == sp.Rational(2, 3)

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from symbayes.algebra.factoring import factored
-from symbayes.algebra.polynomials import ZERO, depends
-from symbayes.algebra.roots import in_order, stretches
+from symbayes.algebra.polynomials import ZERO, depends, linear
+from symbayes.algebra.roots import in_order, rising_root, stretches
 from symbayes.algebra.signs import assuming, at_least, holds, point_between, sign
+from symbayes.algebra.special import BetaRatio, GammaP, GammaQ, Phi
 from symbayes.algebra.tails import T, Tail, distances, towards
 from symbayes.algebra.terms import inside
 from symbayes.algebra.tidy import neat, tidy
@@ -17,6 +18,8 @@ from symbayes.core.errors import IntractableError
 from symbayes.notation.unicode import pretty
 
 Piece = tuple[Any, Any, Any]  # formula, low, high
+
+_TAILS = (Phi, GammaP, GammaQ, BetaRatio)  # each is log-concave when its shapes are at least 1
 
 
 class Slope(NamedTuple):
@@ -63,9 +66,46 @@ def summed(pieces: list[Piece]) -> Iterator[Piece]:
 def slopes(pieces: list[Piece], x: Any) -> Iterator[Slope]:
     for formula, low, high in summed(pieces):
         with assuming(inside(x, low, high), [x]):
-            slope = _slope(formula, x)
-            found = [(low, high, 0)] if slope == 0 else stretches(slope, x, low, high)
+            found = _stretches(formula, x, low, high)
         yield from (Slope(x, *stretch, formula) for stretch in found)
+
+
+def _stretches(formula: Any, x: Any, low: Any, high: Any) -> list[tuple[Any, Any, int]]:
+    slope = _slope(formula, x)
+    if slope == 0:
+        return [(low, high, 0)]
+    if formula.has(*_TAILS) and formula.free_symbols == {x} and _is_log_concave(formula, x):
+        falling = -sp.Add(*(factor.diff(x) / factor for factor in sp.Mul.make_args(formula)))
+        if all(_has_sign_near(falling, x, side, low, high) for side in (-1, 1)):
+            peak = rising_root(falling, x, low, high)
+            return [(low, peak, 1), (peak, high, -1)]
+    return stretches(slope, x, low, high)
+
+
+def _is_log_concave(product: Any, x: Any) -> bool:
+    """Then the slope of its logarithm only falls, even where that is too wild at an end to be bisected."""
+
+    def is_so(factor: Any) -> bool:
+        base, power = factor.as_base_exp()
+        if base is sp.E:
+            return holds(at_least(0, power.diff(x, 2)))
+        if depends(power, [x]) or sign(power) != 1:
+            return False
+        if not isinstance(base, _TAILS):
+            return bool(linear(base, x)) and sign(base) == 1
+        (inner, *more), shapes = ([a for a in base.args if depends(a, [x]) == side] for side in (True, False))
+        is_in_its_place = inner == base.args[0 if isinstance(base, BetaRatio) else -1] and not more
+        return is_in_its_place and bool(linear(inner, x)) and all(holds(at_least(a, 1)) for a in shapes)
+
+    return all(
+        is_so(factor) if depends(factor, [x]) else sign(factor) == 1 for factor in sp.Mul.make_args(product)
+    )
+
+
+def _has_sign_near(expr: Any, x: Any, side: int, low: Any, high: Any) -> bool:
+    """Whether `expr` is seen to be negative towards the low end (side −1), or positive towards the high one."""
+    path = towards(high if side == 1 else low, point_between(low, high))
+    return any(sign(expr.xreplace({x: path.xreplace({T: sp.Integer(t)})})) == side for t in (1, 4, 64, 4096))
 
 
 def _slope(formula: Any, x: Any) -> Any:

@@ -36,6 +36,7 @@ from symbayes.core.numbers import from_flint
 from symbayes.notation.unicode import pretty
 
 _MOST_BISECTIONS = 20_000
+_HIGHEST_ORDER = 24  # of a zero at the end of a range
 
 
 def rising_root(expr: Any, x: Any, low: Any, high: Any) -> Any:
@@ -231,9 +232,15 @@ def _isolate(expr: Any, x: Any, low: Any, high: Any) -> list[Any]:
 
 def _clear_of(expr: Any, x: Any, end: Any, middle: Any) -> Any | None:
     """A point with no zero between it and `end`."""
-    if not end.is_infinite and ball_function(expr, x)(ball(end), True).is_finite():
-        return end
     path = towards(end, middle)
+    if not end.is_infinite and ball_function(expr, x)(ball(end), True).is_finite():
+        order = next((k for k in range(_HIGHEST_ORDER) if expr.diff(x, k).xreplace({x: end}) != 0), 0)
+        if order < 2:
+            return end
+        # By Taylor's theorem, a multiple zero is alone as far as its first other derivative keeps its sign.
+        slope, points = ball_function(expr.diff(x, order), x), (path.subs(T, far) for far in distances())
+        spans = {point: acb(interval(ball(end).real, ball(point).real)) for point in points}
+        return next((point for point, span in spans.items() if 0 not in slope(span, False).real), None)
     for far in distances():
         factor = Tail(T, far).envelope(expr.xreplace({x: path})).factor
         if factor > 0 or factor < 0:

@@ -223,7 +223,7 @@ class Shape:
             values := coefficients(factor, self.x, most=_FACTORED_DEGREE)
         ) is not None and factor.is_polynomial(self.x):
             return self._polynomial(values, power)
-        if factor.is_rational_function(self.x):
+        if factor.is_rational_function(self.x) or _is_logistic(factor):
             fraction = self._as_fraction(factor)
             top, bottom = (
                 (from_coefficients(p.coeffs(), self.x) for p in fraction)
@@ -305,3 +305,10 @@ def _add(table: dict[Any, Any], key: Any, amount: Any) -> None:
     table[key] = table[key] + amount if key in table else amount
     if table[key] == 0:
         del table[key]
+
+
+def _is_logistic(factor: Any) -> bool:
+    """Such as 1 − eˣ/(eˣ + 1), which is simpler over one line."""
+    return factor.is_Add and any(
+        (below := sp.denom(term)).is_Add and below.has(sp.exp) for term in factor.args
+    )

@@ -27,7 +27,24 @@ def conditioned(state: State, condition: Any) -> State:
                 return _supposing(state, equation(x, value), data={**state.data, x: Supposed(value)})
             if _has_a_density(state, x):
                 event = Atom(x.xreplace(state.known) - value)
+    if event.free_symbols - set(state.unknowns):  # a table cannot tell where it holds
+        counts = (
+            v for v in state.unknowns_in(event.free_symbols) if not any(law.has(Finite) for law in v.laws)
+        )
+        state = state.changed(unlisted=state.unlisted.union(variable.symbol for variable in counts))
     return _supposing(state, condition, events=(*state.events, event))
+
+
+def whole_constants(state: State, condition: Any) -> dict[Any, Any]:
+    """In X + Y = n, a constant that the model does not have is a count like the other side."""
+    gaps = (eq.lhs - eq.rhs for eq in condition.atoms(sp.Eq) if not eq.has(Label) and not eq.lhs.is_Matrix)
+    return {
+        n: sp.Symbol(n.name, integer=True)
+        for gap in gaps
+        for n in gap.free_symbols
+        if state.unknowns_in(gap.free_symbols) and owner(n) not in state.variables and not n.is_integer
+        if ((gap - n).is_integer or (gap + n).is_integer) and n not in state.inputs
+    }
 
 
 def _supposing(state: State, shown: Any, **changes: Any) -> State:

@@ -25,6 +25,7 @@ class Factor:
     cases: list[Case]
     variable: Variable | None = None
     samples: list[Sample] = field(default_factory=list)
+    event: Any = None  # what it is the indicator of, if it stands for a condition
     split: tuple[list[Any], "Factor"] | None = None  # its constants and the rest, once they are found
 
     @property

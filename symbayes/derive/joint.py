@@ -1,7 +1,7 @@
 """The engine: the joint density with all unknowns but some summed or integrated out."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import sympy as sp
@@ -58,7 +58,7 @@ def components(factors: Iterable[Factor], through: Any) -> list[list[Factor]]:
 def all_factors(state: State, symbols: Iterable[Any] = ()) -> list[Factor]:
     """Those of the data, of `symbols`, and of all that they depend on. Any other variable sums to 1."""
     if "events" not in state.cache:
-        state.cache["events"] = [of_event(state, event) for event in state.events]
+        state.cache["events"] = [replace(of_event(state, event), event=event) for event in state.events]
     return [
         *factors_of(state, state.ancestry([*state.informed, *state.unknowns_in(symbols)])),
         *state.cache["events"],

@@ -23,7 +23,8 @@ from symbayes.distributions.elimination import finished, shapes
 from symbayes.distributions.families import Bernoulli
 from symbayes.distributions.finite import Categorical, Finite
 from symbayes.distributions.marginals import Unknown, name_block
-from symbayes.distributions.naming import ImpossibleError, name, unnamed
+from symbayes.distributions.naming import ImpossibleError, Named, name, unnamed
+from symbayes.notation.alphabet import spare_letter
 from symbayes.notation.unicode import pretty
 from symbayes.working.derivation import Derivation
 from symbayes.working.steps import Words, words
@@ -99,23 +100,22 @@ def law(state: State, expr: Any, nested: bool = False) -> Answer:
         source = weights(state, tuple(state.listed(expr.free_symbols)))
         found = _finite(state, expr, variable, *source.result)
         return Answer(title, found, lambda: [densities.conclusion(state, shown, found)], [source])
-    if (
-        not variable
-        and len(variables) == 1
-        and variables[0].symbol.is_Matrix
-        and expr in variables[0].symbol.flat()
-    ):
-        try:
-            whole = law(state, variables[0].symbol)
-        except IntractableError:
-            pass
-        else:
-            part = whole.result.marginal(variables[0].symbol.flat().index(expr))
-            part = type(part).unchecked(*map(finished, part.args))
-            return Answer(
-                title, part, lambda: [densities.conclusion(state, expr, part, "one component")], [whole]
-            )
+    if not variable and len(variables) == 1 and (found := _from_the_whole(state, expr, variables[0].symbol)):
+        return found._replace(title=title)
     return _from_terms(state, expr, variable, nested)._replace(title=title)
+
+
+def _from_the_whole(state: State, expr: Any, x: Any) -> Answer | None:
+    """From the named law of the vector `x` that `expr` is made from."""
+    try:
+        whole = law(state, x) if x.is_Matrix and not expr.is_Matrix else None
+    except IntractableError:
+        return None
+    if whole is None or (part := whole.result.of_formula(expr, x)) is None:
+        return None
+    part = type(part).unchecked(*map(finished, part.args))
+    why = "one component" if expr.is_Symbol else "the parameters of pooled components add up"
+    return Answer((), part, lambda: [densities.conclusion(state, expr, part, why)], [whole])
 
 
 def _title(state: State, variable: Variable | None, shown: Any) -> Words:
@@ -169,24 +169,25 @@ def _from_terms(state: State, expr: Any, variable: Variable | None, nested: bool
         if not reduction.terms or 0 in reduction.constants:
             raise joint.zero_probability(short, factors)
         if target.symbol.is_Matrix:
-            found, pieces = name_block(reduction.terms, target)
+            named = Named(*name_block(reduction.terms, target))
         elif nested:  # the total has to come from another order of integration
             total = sp.Mul(*joint.total(short, factors).constants) / sp.Mul(*reduction.constants)
-            found, pieces = unnamed([shape for shape, _ in shapes(reduction.terms, *target)], total), []
+            named = Named(unnamed([shape for shape, _ in shapes(reduction.terms, *target)], total), [])
         else:
             total = 1 / sp.Mul(*reduction.constants) if joint.is_normalised(short, factors) else None
-            found, pieces = name(reduction.terms, *target, total)
+            named = name(reduction.terms, *target, total)
     except DivergenceError as error:
         raise joint.improper(short, factors, error) from None
     except ImpossibleError:
         raise joint.zero_probability(short, factors) from None
     shown = variable.shown if variable else expr
-    return Answer((), found, partial(densities.working, short, shown, target, reduction, pieces, found), uses)
+    return Answer((), named.law, partial(densities.working, short, shown, target, reduction, named), uses)
 
 
 def _stand_in(state: State, expr: Any) -> tuple[Unknown, list[Factor]]:
     """An unknown that equals `expr`, and the factor that says so."""
     variables = state.unknowns_in(expr.free_symbols)
+    letter = spare_letter([*state.inputs, *state.unknowns, *expr.free_symbols])
     if expr.is_Matrix:
         if len(set(expr)) < len(expr) or any(
             entry not in state.unknowns or entry in state.domains or state.unknowns[entry].symbol != entry
@@ -203,9 +204,9 @@ def _stand_in(state: State, expr: Any) -> tuple[Unknown, list[Factor]]:
             raise IntractableError(
                 f"{pretty(expr)} takes infinitely many values that are not whole; ask for a probability or a mean"
             )
-        d = sp.Dummy("d", integer=True)
+        d = sp.Dummy(letter, integer=True)
         return Unknown(d, True), [Factor([Case({}, [Term((), between(d, expr, expr))])])]
-    d = sp.Dummy("d", positive=True) if holds(Inequality(expr)) else sp.Dummy("d", real=True)
+    d = sp.Dummy(letter, positive=True) if holds(Inequality(expr)) else sp.Dummy(letter, real=True)
     return Unknown(d), [
         Factor([Case({}, [Term((Atom(d - expr),), between(d, 0 if d.is_positive else -sp.oo, sp.oo))])])
     ]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -14,7 +15,7 @@ from symbayes.core.errors import IntractableError, SymbayesError, expect, sugges
 from symbayes.core.labels import Label
 from symbayes.core.numbers import exact, scalar
 from symbayes.derive import families, laws, queries, rules, updating
-from symbayes.derive.conditions import conditioned
+from symbayes.derive.conditions import conditioned, whole_constants
 from symbayes.derive.data import Draws
 from symbayes.derive.decisions import STANDARD_LOSSES, Loss
 from symbayes.derive.draws import with_draws
@@ -27,6 +28,7 @@ from symbayes.distributions import conventions
 from symbayes.distributions.finite import as_value
 from symbayes.notation.parser import parse
 from symbayes.working.derivation import Derivation
+from symbayes.working.steps import listed
 
 if TYPE_CHECKING:
     from symbayes.derive.model import Model
@@ -42,6 +44,7 @@ class Posterior:
         self._symbols = dict(symbols)  # as written, to as typed
         self._typed = {symbol.name: symbol for symbol in self._symbols.values()}
         self._prior: Posterior | None = None
+        self._conditioned: dict[Any, Posterior] = {}
 
     @property
     def assumptions(self) -> list[Any]:
@@ -83,12 +86,20 @@ class Posterior:
 
     def given(self, *conditions: Any) -> "Posterior":
         """With further conditions. A bare variable is held fixed, so that results are formulas in it."""
-        state = self.state
-        for condition in conditions:
-            for part in condition.args if isinstance(condition, sp.And) else [condition]:
-                with self._context():
-                    state = conditioned(*self._bound(state, part, substitute=False))
-        return self._with(state)
+        parts = [part for c in conditions for part in (c.args if isinstance(c, sp.And) else [c])]
+        return reduce(Posterior._given_one, parts, self)
+
+    def _given_one(self, condition: Any) -> "Posterior":
+        """Remembered, so that later questions under the same condition cite the working."""
+        with self._context():
+            state, event = self._bound(self.state, condition, substitute=False)
+            if event not in self._conditioned:
+                new = (s for s in event.free_symbols - set(state.unknowns) if s.name not in self._typed)
+                symbols = self._symbols | {s: s for s in new if s.is_integer}
+                self._conditioned[event] = Posterior(
+                    self.model, conditioned(state, event), symbols, self.facts
+                )
+        return self._conditioned[event]
 
     def distribution(self, quantity: Any, sequentially: bool = False) -> Derivation:
         """The marginal posterior, or with `Next` the predictive. `sequentially` updates draw by draw."""
@@ -246,6 +257,8 @@ class Posterior:
             raise SymbayesError(
                 f"{x} has many values in the data; for a new draw write next({x}), or use prior(…)"
             )
+        if expr.has(sp.Eq):
+            expr = expr.xreplace(whole_constants(state, expr))
         return state, expr.xreplace(state.known) if substitute and state.known else expr
 
     def _answer(
@@ -267,6 +280,9 @@ class Posterior:
                             f"{variable.name} takes labels, not numbers; ask for a probability or its mode"
                         )
             found = self._exported(question(state, *bound), arguments)
+            written = set().union(*(part.free_symbols for part in (*bound, *state.events)))
+            if counts := [s for s in written - state.inputs - set(state.unknowns) if s.is_integer]:
+                found = found.with_title(*found.title, ", for whole ", *listed(sorted(counts, key=str)))
             return found.with_source(
                 Source.of(found, self, lambda other: other._answer(question, *arguments), arguments)
             )

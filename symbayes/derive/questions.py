@@ -49,6 +49,7 @@ class QuestionReader(ModelReader):
             **{name: partial(self._summary, *how) for name, how in _SUMMARIES.items()},
             **dict.fromkeys(["P", "Pr", "Prob", "p"], self._probability),
             **dict.fromkeys(["pdf", "pmf"], self._pdf),
+            "cdf": self._cdf,
             **dict.fromkeys(["normaliser", "normalizer"], self._normaliser),
             **dict.fromkeys(["posterior", "predictive"], self._whole),
             "prior": self._prior,
@@ -84,10 +85,9 @@ class QuestionReader(ModelReader):
         if not isinstance(value, sp.Expr):
             return self._located(node, lambda: self.posterior.probability(value))
         if parts and not self._is_random(value):
+            counts = {sp.Symbol(str(s), real=True): s for s in value.free_symbols if s.is_integer}
             with recording():
-                result = finished(
-                    value.xreplace({s: v for s, v in self._known_values().items() if value.has(s)})
-                )
+                result = finished(value.xreplace(counts | self._known_values()))
             subject = Verbatim(node.span.text)
             return Derivation((node.span.text,), result, lambda: Chain(subject).concludes(result), uses=parts)
         self._require_random(value, node)
@@ -214,6 +214,10 @@ class QuestionReader(ModelReader):
         quantity, at = self._arguments(group, 2, "pdf(quantity, value)")
         self.quantity(quantity)
         return self._given(group).pdf(*self.sides(quantity, at))
+
+    def _cdf(self, group: Group) -> Derivation:
+        quantity, at = self._arguments(group, 2, "cdf(quantity, value)")
+        return self._given(group).probability(sp.Le(self.quantity(quantity), self.scalar(at), evaluate=False))
 
     def _whole(self, group: Group) -> Derivation:
         return self.question(Group(group.span, "", group.items, group.given))

@@ -75,6 +75,11 @@ class State:
         hidden = (variable for variable in self.variables.values() if variable.symbol not in self.data)
         return {symbol: variable for variable in hidden for symbol in variable.unknown.symbols}
 
+    @cached_property
+    def inputs(self) -> set[Any]:
+        """Every symbol that some law or branch uses."""
+        return set().union(*(variable.inputs for variable in self.variables.values()))
+
     def changed(self, **changes: Any) -> "State":
         return replace(self, base=None, **changes)
 

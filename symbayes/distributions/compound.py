@@ -16,7 +16,7 @@ from symbayes.distributions.elimination import finished
 from symbayes.distributions.finite import Finite, as_probabilities, sums_to_one
 from symbayes.distributions.parameters import PROBABILITY, Domain
 from symbayes.distributions.univariate import Univariate
-from symbayes.notation.display import Keyed, Listing, Plus, Times, applied
+from symbayes.notation.display import Braced, Keyed, Listing, Plus, Times, applied
 
 _ONE_NUMBER = "a distribution of one number"
 
@@ -119,7 +119,8 @@ class Mixture(_Compound):
         return finished(self._weighted(lambda part: part.moment(order)))
 
     def notation(self) -> Any:
-        return applied("Mixture", Listing(*map(Keyed, self.weights, self.parts)))
+        parts = (Braced(*p.table) if isinstance(p, Finite) and len(p.table) == 1 else p for p in self.parts)
+        return applied("Mixture", Listing(*map(Keyed, self.weights, parts)))
 
 
 class Truncated(_Compound):

@@ -30,6 +30,7 @@ from symbayes.core.limits import DEGREE, check_time
 from symbayes.distributions.kernels import Match, match
 
 _MOST_SUMMANDS = 400
+_SUBSTITUTED = "new variable"  # a name that no model has
 _MOST_BRACKETS = 5  # sums that are multiplied out, where no like terms gather and each doubles the length
 _TANGLED_DEGREE = 60  # of a power of a sum that is worth multiplying out before a further integral
 
@@ -152,10 +153,8 @@ def _by_substitution(shape: Shape) -> Total | None:
 
 def _substitutions(shape: Shape) -> Iterator[tuple[Any, Any, int, Any]]:
     """(u as a function of x, x as a function of u, whether u rises or falls, u)"""
-    x, u, real = shape.x, sp.Dummy("u", positive=True), sp.Dummy("u", real=True)
-    if (isinstance(x, sp.Dummy) and x.name == "u") or len(
-        shape.powers
-    ) > 3:  # once is enough, for a short shape
+    x, u, real = shape.x, sp.Dummy(_SUBSTITUTED, positive=True), sp.Dummy(_SUBSTITUTED, real=True)
+    if x.name == _SUBSTITUTED or len(shape.powers) > 3:  # once is enough, for a short shape
         return
     inner = [*shape.exponent, *shape.others, *(base for base in shape.powers if base != x)]
     if shape.within(0, sp.oo):
@@ -188,7 +187,7 @@ def summands(shape: Shape) -> list[Shape] | None:
         tails = factor.atoms(GammaP, GammaQ)
         if any(x.is_Add and a.is_Integer and a > _TANGLED_DEGREE for a, x in (tail.args for tail in tails)):
             return None
-        if power.is_Integer and power > 0:
+        if power.is_Integer and 0 < power <= _MOST_SUMMANDS:
             try:
                 parts = separate(written_out(factor) ** power, [shape.x])
             except LimitError:

@@ -1,18 +1,20 @@
 """Removing several unknowns from a sum of terms, in an order that keeps the integrals closed."""
 
 from collections.abc import Sequence
+from math import comb, inf, prod
 from typing import Any, NamedTuple
 
 import sympy as sp
 
 from symbayes.algebra.balls import is_costly
-from symbayes.algebra.polynomials import depends
+from symbayes.algebra.polynomials import depends, separate
 from symbayes.algebra.signs import Inequality, assuming
 from symbayes.algebra.special import Atom
 from symbayes.algebra.terms import Region, Term, multiply, substitute
 from symbayes.algebra.tidy import neat
 from symbayes.core.errors import IntractableError
 from symbayes.distributions.elimination import Move, eliminate
+from symbayes.distributions.families.dirichlet import adding_up_to
 from symbayes.distributions.kernels import Match
 from symbayes.distributions.matrices import Entry, inverse
 from symbayes.distributions.multivariate import Block, match_block
@@ -41,6 +43,7 @@ class BlockMove(NamedTuple):
 
 
 _MOST_ORDERS = 4
+_MOST_MONOMIALS = 30
 
 Log = list[Move | BlockMove]
 
@@ -119,7 +122,7 @@ def _remove(terms: list[Term], unknown: Unknown, log: Any, nested: bool) -> list
     if not unknown.symbol.is_Matrix:
         return eliminate(terms, unknown.symbol, unknown.whole, log, nested)
     found = []
-    for term in terms:
+    for term in [part for whole in terms for part in _monomials(whole, unknown)]:
         if matched := _as_block(term, unknown):
             move, rest = matched
             log.append(move)
@@ -127,6 +130,22 @@ def _remove(terms: list[Term], unknown: Unknown, log: Any, nested: bool) -> list
         else:
             found += _entry_by_entry(term, unknown, log, nested)
     return found
+
+
+def _monomials(term: Term, unknown: Unknown) -> list[Term]:
+    """Over shares, a short polynomial such as (p₁ − p₂)² is multiplied out, so that each part has their kernel."""
+    shares = unknown.symbols
+    if {c for c in term.region if depends(c.expr, shares)} != set(adding_up_to(1, shares)):
+        return [term]
+    sums = [f for f in term.factors if (base := f.as_base_exp()[0]).is_Add and depends(base, shares)]
+    counts = (
+        comb(n + len(base.args) - 1, n) if n.is_Integer and n > 0 and base.is_polynomial(*shares) else inf
+        for base, n in (factor.as_base_exp() for factor in sums)
+    )
+    if not 1 < prod(counts) <= _MOST_MONOMIALS:
+        return [term]
+    rest = tuple(factor for factor in term.factors if factor not in sums)
+    return [Term((*rest, *part), term.region) for part in separate(sp.Mul(*sums), shares).items()]
 
 
 def _as_block(term: Term, unknown: Unknown) -> tuple[BlockMove, Region] | None:

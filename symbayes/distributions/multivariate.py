@@ -117,6 +117,10 @@ class Multivariate(Distribution):
         """What a family declares for `marginal`."""
         raise NotImplementedError
 
+    def of_formula(self, expr: Any, x: Any) -> Any | None:
+        """The distribution of a formula in the entries of a draw `x`, if the family knows it."""
+        return self.component(x.flat().index(expr)) if expr in x.flat() else None
+
     def pdf(self, x: Any) -> Any:
         x = exact(x)
         if getattr(x, "shape", None) != self.shape:

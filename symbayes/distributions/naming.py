@@ -36,10 +36,14 @@ class ImpossibleError(SymbayesError):
 
 
 class Named(NamedTuple):
-    """`pieces` are the shapes that the terms came to, with their integrals."""
+    """`pieces` are the shapes that the terms came to, with their integrals.
+
+    Where single points have weight, `weights` has that of each point and that of the rest, not yet normalised.
+    """
 
     law: Any
-    pieces: list[Move]
+    pieces: list[Any]
+    weights: tuple[tuple[Any, Any], ...] = ()
 
     @property
     def total(self) -> Any:
@@ -87,16 +91,19 @@ def _with_atoms(terms: list[Term], x: Any) -> Named:
         masses[neat(point)] = masses.get(neat(point), 0) + value_of([weight])
     weights, pieces = {Finite([point]): mass for point, mass in masses.items()}, []
     try:
-        law, pieces = named = name(spread, x, whole=False)
+        law, pieces, _ = named = name(spread, x, whole=False)
     except ImpossibleError:
         if not masses:
             raise
     else:
         weights[law] = named.total
     shares = sp.Tuple(*(finished(weight / sp.Add(*weights.values())) for weight in weights.values()))
-    if not pieces:
-        return Named(Finite.unchecked(sp.Tuple(*masses), shares), pieces)
-    return Named(Mixture.unchecked(shares, sp.Tuple(*weights)), pieces)
+    found = (
+        Mixture.unchecked(shares, sp.Tuple(*weights))
+        if pieces
+        else Finite.unchecked(sp.Tuple(*masses), shares)
+    )
+    return Named(found, pieces, tuple(weights.items()))
 
 
 def _total(shape: Shape) -> Total:

@@ -152,13 +152,7 @@ class Univariate(Distribution):
         from_first, to_last = holds(at_least(first, low)), holds(at_least(high, last))
         if from_first and to_last:
             return sp.S.One
-        if (
-            self.discrete
-            and low == high
-            and self.parameters
-            and low.is_number
-            and not any(map(varies, self.support()))
-        ):
+        if self.discrete and low == high and self.parameters and not any(map(varies, (low, *self.support()))):
             return value_of(substitute(self.terms(k := self.variable()), {k: low}))
         before = low - 1 if self.discrete else low
         if self.lower_tail(before if to_last else high) is None:

@@ -124,8 +124,12 @@ def move_steps(move: Move | BlockMove, where: Iterable[Any] = ()) -> Iterable[St
         ]
     chain = Chain(total_of(shape), where=[*relations(rest), *where])
     if total.rule in ("quadrature", "series"):
+        if not total.value.is_number:
+            return [
+                note(total.rule, "The total over {} has no known closed form, and stays as it is.", shape.x)
+            ]
         said = note(total.rule, "There is no closed form here, so the digits are certified numerically.")
-        return [said, *chain.concludes(total.value)] if total.value.is_number else [said]
+        return [said, *chain.concludes(total.value)]
     reason = (
         reading(total.match, shape.x) if total.rule == "kernel" and total.match else words(_RULES[total.rule])
     )

@@ -1,5 +1,8 @@
 """The many spellings of one sign, in plain text, Unicode and LaTeX."""
 
+from collections.abc import Iterable
+from typing import Any
+
 _words = str.split
 
 GREEK = dict(
@@ -112,3 +115,9 @@ FONTS = set(
 """)
 )
 TEXTS = set(_words("text textrm textit textbf textsf texttt textnormal emph mbox"))
+
+
+def spare_letter(symbols: Iterable[Any]) -> str:
+    """A name for a new variable that none of `symbols` has."""
+    taken = {symbol.name for symbol in symbols}
+    return next((letter for letter in "uwsrq" if letter not in taken), "u′")

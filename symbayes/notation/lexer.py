@@ -66,6 +66,7 @@ _DECORATION = re.compile(rf"\\(?:{'|'.join(abc.FONTS | abc.TEXTS)})\b|[\\{{}}\s]
 _FORMULA = re.compile(r"frac|sqrt|binom|(?<![A-Za-z])[A-Za-z]-[A-Za-z](?![A-Za-z])|-\s*[\d\\]|\{\s*-")
 _UPPER_LIMIT = re.compile(r"(?:C\}?|\\(?:sum|int|prod|limits)|[∑∫∏])\^$")  # in C^k_n, the n belongs to C
 _SET = re.compile(r"in +(?:\\?\{|\[)")  # elsewhere it may be i times n
+_GOES_ON = re.compile(r"(?:not|and|or)\\?_")  # not_spam is a name
 _PRIME = re.compile(r"['′’]|\^(?:\\prime|\{\\prime\})")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 
@@ -159,7 +160,8 @@ class _Lexer:
             case "sign":
                 yield self.sign(text)
             case "word":
-                yield self.sign(text) if text in abc.SIGNS else self.word(text)
+                is_sign = text in abc.SIGNS and not _GOES_ON.match(self.text, self.at - len(text))
+                yield self.sign(text) if is_sign else self.word(text)
             case "command":
                 yield from self.command(text[1:])
             case "styled":

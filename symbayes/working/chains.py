@@ -35,6 +35,12 @@ def _sentence(parts: Words, room: float) -> list[str]:
     return [re.sub(r"(?<= )\}\\text\{", "", row) for row in fitting.rows(found, room, room)]
 
 
+def _bracketed(reason: Words, room: float) -> list[str]:
+    """Every row starts as text, so that none reads as the next line of the formula."""
+    rows = _sentence(("(", *reason, ")"), room)
+    return [row if row.startswith(r"\text{") else _text(" ") + row for row in rows]
+
+
 def _text(words: str) -> str:
     return rf"\text{{{escape(words)}}}"
 
@@ -86,7 +92,7 @@ def aligned(rows: list[Row], unbroken: str = "") -> str:
     reach = extent(rows)
     for row in sorted(beside, key=lambda row: -width(beside[row])):
         if reach + _GAP + width(beside[row]) > breaking.room():
-            beneath[row] = _sentence(("(", *reasons[row], ")"), breaking.room() - margin - 3 * INDENT)
+            beneath[row] = _bracketed(reasons[row], breaking.room() - margin - 3 * INDENT)
             reach = max(reach, margin + 2 * INDENT + max(map(width, beneath[row])))
 
     def texts(row: Row) -> Iterator[str]:

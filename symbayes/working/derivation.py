@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from symbayes.core import limits
 from symbayes.working import markdown, tex, text
-from symbayes.working.steps import Note, Step, Words, listed
+from symbayes.working.steps import Note, Step, Words, listed, note
 
 CONCLUSION = "conclusion"  # the rule of the step that later parts may cite
 
@@ -51,6 +51,13 @@ class Derivation:
 
     def steps_after(self, shown: dict[Any, str], part: str = "") -> list[Step]:
         """The working, citing what `shown` says that earlier parts derived, and adding to it what `part` does."""
+        if steps := self._new_steps(shown, part):
+            return steps
+        starts = [k for k, step in enumerate(self.own_steps) if getattr(step, "left", None) is not None]
+        recalled = note("recalled", "This was found in ({}).", shown[self._working])
+        return [recalled, *self.own_steps[max(starts, default=0) :]] if self.own_steps else []
+
+    def _new_steps(self, shown: dict[Any, str], part: str) -> list[Step]:
         key = self._working
         if key in shown:
             conclusion = next((step for step in reversed(self.own_steps) if step.rule == CONCLUSION), None)
@@ -61,7 +68,7 @@ class Derivation:
                 else []
             )
         shown[key] = part
-        return [*(step for used in self.uses for step in used.steps_after(shown, part)), *self.own_steps]
+        return [*(step for used in self.uses for step in used._new_steps(shown, part)), *self.own_steps]
 
     def with_result(self, result: Any) -> Self:
         """The same working, for the result in another form."""

@@ -16,8 +16,8 @@ from symbayes.distributions.elimination import Move
 from symbayes.distributions.families import Normal
 from symbayes.distributions.finite import Finite
 from symbayes.distributions.marginals import Unknown
-from symbayes.distributions.naming import law_of, without_common
-from symbayes.distributions.working import is_short, kernel_of, move_steps, reading, reduced, relations
+from symbayes.distributions.naming import Named, law_of, without_common
+from symbayes.distributions.working import brief, is_short, kernel_of, move_steps, reading, reduced, relations
 from symbayes.notation.display import AsTyped, Between, Exp, Listing, Over, Plus, Times, equation
 from symbayes.working.derivation import CONCLUSION
 from symbayes.working.digits import decimals, law_in_decimals
@@ -30,10 +30,8 @@ def conclusion(state: State, shown: Any, law: Any, reason: str = "") -> Line:
     return Line(CONCLUSION, words(reason), subject, "~", law)
 
 
-def working(
-    state: State, shown: Any, target: Unknown, reduction: Reduction, pieces: list[Any], law: Any
-) -> Iterator[Step]:
-    factors, x = reduction.factors, target.symbol
+def working(state: State, shown: Any, target: Unknown, reduction: Reduction, named: Named) -> Iterator[Step]:
+    factors, x, (law, pieces, weights) = reduction.factors, target.symbol, named
     others = [
         v
         for v in state.unknowns_in(s for f in factors for s in f.symbols)
@@ -79,6 +77,9 @@ def working(
         else:
             yield from chain
         yield Note("kernel", ("This is ", *reading(found, x), "."))
+    elif weights:
+        yield from chain
+        yield from _points_and_rest(x, pieces, weights)
     elif len(pieces) == 1:
         yield from _one_kernel(chain, *pieces[0][:2])
     elif pieces:
@@ -97,9 +98,9 @@ def _one_kernel(chain: Chain, shape: Shape, total: Any) -> Iterator[Step]:
     x, found = shape.x, total.match if total.rule == "kernel" else None
     if is_short(shape.kernel):
         cut = found is None or not found.is_whole or found.law.support()[0] not in (0, -sp.oo)
-        why = words("drop the factors free of {}", x) + (
-            words("; {}", parts.range_of(x, shape.low, shape.high)) if cut else ()
-        )
+        why = words("drop the factors free of {}", x)
+        if cut and (shape.low, shape.high) != (-sp.oo, sp.oo):
+            why += words("; {}", parts.range_of(x, shape.low, shape.high))
         chain.where += tuple(relations(between(x, shape.low, shape.high)))
         chain.then("∝", kernel_of(shape), "drop-constants", why)
     if found and isinstance(found.law, Normal) and found.is_whole:
@@ -150,6 +151,21 @@ def _several_kernels(subject: Any, pieces: list[Any], law: Any) -> Iterator[Step
         )
         why = words("Each kernel is a component, weighted by its share of the total.")
         yield Table("mixture", why, ("component", "weight", "decimal"), rows)
+
+
+def _points_and_rest(x: Any, pieces: list[Any], weights: Any) -> Iterator[Step]:
+    for piece in pieces[:4]:
+        yield from move_steps(piece)
+    total = sp.Add(*(weight for _, weight in weights))
+    rows = tuple(
+        (
+            equation(x, *part.table) if isinstance(part, Finite) else part,
+            *map(brief, (weight, weight / total)),
+        )
+        for part, weight in weights
+    )
+    why = words("Each single point has a weight of its own, and the density has its integral for a weight.")
+    yield Table("point-masses", why, ("part", "weight, up to a factor", "share"), rows)
 
 
 def _density(subject: Any, x: Any, law: Any) -> Iterator[Step]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import sympy as sp
@@ -39,11 +40,16 @@ def range_of(x: Any, low: Any, high: Any) -> Any:
     return Between(low, "<" if low.is_infinite else "<=", x, "<" if high.is_infinite else "<=", high)
 
 
+def _indicator(event: Any) -> Any:
+    """One value of a continuous quantity is a δ already."""
+    return event if isinstance(event, sp.Expr) else applied("I", event)
+
+
 def label(state: State, factor: Factor) -> Any:
     """p(z = 4 | θ)"""
     variable = factor.variable
     if variable is None:
-        return applied("I", *state.events[:1])
+        return _indicator(factor.event)
     observation = state.data.get(variable.symbol)
     subject = (
         equation(variable.shown, observation.value)
@@ -60,11 +66,8 @@ def label(state: State, factor: Factor) -> Any:
 
 
 def labels(state: State, factors: Iterable[Factor]) -> Any:
-    return Beside(
-        *shortened(
-            list(dict.fromkeys(label(state, factor) for factor in factors if factor.variable)), most=10
-        )
-    )
+    named = (factor for factor in factors if factor.variable or factor.event is not None)
+    return Beside(*shortened(list(dict.fromkeys(label(state, factor) for factor in named)), most=10))
 
 
 def over(body: Any, variables: Iterable[Variable]) -> Any:
@@ -90,9 +93,9 @@ def product_of(factors: list[Factor]) -> Any | None:
         return None
     written = Times(
         *(
-            formula(factor.cases[0].terms)
+            formula(factor.cases[0].terms) if factor.event is None else _indicator(factor.event)
             for factor in factors
-            if factor.variable or factor.cases[0].terms[0].factors
+            if factor.variable or factor.event is not None or factor.cases[0].terms[0].factors
         )
     )
     return written if is_short(written) else None
@@ -136,10 +139,10 @@ def preamble(state: State, factors: list[Factor]) -> Iterator[Step]:
 def integrals(reduction: Reduction, most: int = 8) -> Iterator[Step]:
     """The integrals that were done, case by case."""
     moves = [(when, move) for when, log in reduction.integrals for move in log]
-    for index, (when, move) in enumerate(moves[:most]):
-        if when and (index == 0 or when != moves[index - 1][0]):
+    for when, own in groupby(moves[:most], itemgetter(0)):
+        if when:
             yield Note("case", ("If ", *listed(conditions(when)), ":"))
-        yield from move_steps(move)
+        yield from (step for step, _ in groupby(step for _, move in own for step in move_steps(move)))
     if len(moves) > most:
         yield note("omitted", f"{len(moves) - most} more integrals go the same way.")
 

@@ -14,6 +14,7 @@ from symbayes.derive.explain import parts
 from symbayes.derive.state import State
 from symbayes.distributions.compound import Mixture
 from symbayes.distributions.working import is_short, reduced
+from symbayes.notation.alphabet import spare_letter
 from symbayes.notation.display import Between, Plus, Times, applied, equation, filled
 from symbayes.working.digits import decimals, digits_apart, showing_digits
 from symbayes.working.steps import Chain, Step, note, words
@@ -48,7 +49,7 @@ def _from_formula(chain: Chain, law: Any, formula_of: Any, rule: str, name: str)
 
 def _written_total(law: Any, x: Any, weight: Any, low: Any, high: Any) -> Any | None:
     """∫ weight × density, written out."""
-    x = x if x.is_Symbol else sp.Symbol("d", real=True)
+    x = x if x.is_Symbol else sp.Symbol(spare_letter(x.free_symbols | law.free_symbols), real=True)
     terms = law.terms(x)
     if len({term.region for term in terms}) > 1 or not all(is_short(term.value) for term in terms):
         return None
@@ -97,7 +98,7 @@ def probability(
 ) -> Iterator[Step]:
     chain, (first, last) = Chain(subject), law.support()
     cut = [
-        (sp.Max(low, first), sp.Min(high, last))
+        (low, high) if low == high else (sp.Max(low, first), sp.Min(high, last))
         for (low, high, _), mass in zip(stretches, masses, strict=True)
         if mass.value != 0
     ]

@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbayes.algebra.polynomials import linear
+from symbayes.algebra.polynomials import ONE, linear, separate
 from symbayes.algebra.ranges import joined, ranges
 from symbayes.algebra.signs import at_least, holds
 from symbayes.algebra.special import Atom
@@ -63,11 +63,10 @@ def _as_one_quantity(state: State, event: Any) -> tuple[Any | None, Any]:
         return x, lambda u: event.xreplace({x: u})
     variables = state.unknowns_in(event.free_symbols)
     relations = event.atoms(sp.core.relational.Relational)
-    if any(
-        variable.discrete or (variable.symbol.is_Matrix and variable.symbol[0].is_positive)
-        for variable in variables
-    ):
+    if any(variable.discrete for variable in variables):
         return None, None
+    if any(variable.symbol.is_Matrix and variable.symbol[0].is_positive for variable in variables):
+        return _as_one_share(state, event) if len(variables) == 1 else (None, None)
     gaps = {
         relation: (relation.lhs - relation.rhs).as_independent(*state.unknowns, as_Add=True)
         for relation in relations
@@ -98,6 +97,20 @@ def _as_one_quantity(state: State, event: Any) -> tuple[Any | None, Any]:
     return x, lambda u: event.xreplace(
         {r: r.func(c + (u if gap == x else -u), 0) for r, (c, gap) in gaps.items()}
     )
+
+
+def _as_one_share(state: State, event: Any) -> tuple[Any | None, Any]:
+    """p₁ + p₂ > c is about p₁ + p₂, and p₁ > 2p₂ is about p₁/(p₁ + p₂)."""
+    parts = separate(event.lhs - event.rhs, state.unknowns) if event.is_Relational else {}
+    constant, pooled = parts.pop(ONE, 0), {}
+    for share, slope in parts.items():
+        pooled[slope] = pooled.get(slope, 0) + share
+    match sorted(pooled.items(), key=lambda pair: pair[0].could_extract_minus_sign()):
+        case [(slope, share)] if all(sp.numer(feature).is_Symbol for feature in parts):
+            return sp.together(share), lambda u: event.func(constant + slope * u, 0)
+        case [(first, share), (second, other)] if constant == 0 and all(f.is_Symbol for f in parts):
+            return share / (share + other), lambda u: event.func(first * u + second * (1 - u), 0)
+    return None, None
 
 
 @derivation

@@ -10,6 +10,7 @@ from symbayes.algebra.terms import Region
 from symbayes.algebra.tidy import neat
 from symbayes.core.errors import SymbayesError
 from symbayes.distributions.families.beta import Beta
+from symbayes.distributions.families.beta_prime import BetaPrime
 from symbayes.distributions.kernels import Match
 from symbayes.distributions.multivariate import Block, Multivariate
 from symbayes.distributions.parameters import POSITIVE, Parameter, vector_of
@@ -64,6 +65,15 @@ class Dirichlet(Multivariate):
 
     def component(self, index: int) -> Any:
         return Beta.unchecked(self.a[index], sum(self.a) - self.a[index])
+
+    def of_formula(self, expr: Any, x: Any) -> Any | None:
+        """Some shares as a part of some more, or of all, are Beta; against other shares, they are Beta prime."""
+        weights = dict(zip(x, self.a, strict=True))
+        top, bottom = (set(x) if part == 1 else set(sp.Add.make_args(part)) for part in sp.fraction(expr))
+        if not top | bottom <= set(x) or not (top < bottom or top.isdisjoint(bottom)):
+            return None
+        a, b = (sp.Add(*group).xreplace(weights) for group in (top, bottom - top))
+        return Beta.unchecked(a, b) if top < bottom else BetaPrime.unchecked(a, b, sp.S.One)
 
     def cov(self) -> sp.ImmutableMatrix:
         mean = self.a / sum(self.a)
