@@ -107,3 +107,15 @@ def test_minus_t_inverts_the_transpose(exponent):
 def test_a_formula_in_t_is_no_transpose(exponent):
     with pytest.raises(sb.SymbayesError):
         read("[[1, 2], [3, 4]]" + exponent)
+
+
+@pytest.mark.parametrize(
+    ("number", "text"),
+    [
+        (3 * 10**50, "3 · 10⁵⁰"),
+        (sp.Rational(-(99**203), 203 * 10**406), "−11²⁰³ · 3⁴⁰⁶/(203 · 10⁴⁰⁶)"),
+        (sp.Pow(sp.Rational(1, 2**200), sp.Symbol("n")), "(1/2²⁰⁰)ⁿ"),
+    ],
+)
+def test_a_long_number_that_is_a_few_powers_is_shown_whole(number, text):
+    assert sb.pretty(sp.S(number)) == text

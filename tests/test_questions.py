@@ -325,3 +325,8 @@ def test_a_part_that_an_earlier_one_worked_out_still_gives_its_answer():
 
 def test_a_label_may_start_with_a_word_of_logic():
     assert ask(("h ~ {spam, not_spam, or_gate}", {}), "P(not h = not_spam)").result == sp.Rational(2, 3)
+
+
+def test_a_lone_censored_value_is_stated_as_its_range():
+    problem = sb.Problem.from_toml('model = "t ~ Beta(4, 4); y ~ Binomial(10, t)"\n[data]\ny = "< 3"')
+    assert "Data: y < 3." in sb.document(problem, format="text")

@@ -29,7 +29,7 @@ _RULES = {
     "symmetry": "the integrand is odd",
     "sum": "adding up the terms",
     "moments": "from the moments of a kernel",
-    "special-function": "a standard integral",
+    "special-function": "a standard result",
     "zeta": "a zeta series",
 }
 _LONGEST = 220  # characters in a formula that is worth showing

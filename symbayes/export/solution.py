@@ -106,6 +106,8 @@ def setting(posterior: Posterior, results: list[Any], whole: bool = False) -> It
 
 def _datum(x: Any, observation: Observation, most: int) -> Any:
     match observation:
+        case Draws(values=[_], censored={0: event}):
+            return event.xreplace({CENSORED: x})
         case Draws(values=values, censored=censored):
             rows = range(len(values)) if len(values) <= most else [*range(6), DOTS, len(values) - 1]
             each = (

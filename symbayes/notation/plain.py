@@ -7,12 +7,13 @@ from typing import Any, ClassVar
 
 import sympy as sp
 
-from symbayes.core.numbers import digits, exact
+from symbayes.core.numbers import digits, exact, few_powers
 from symbayes.notation.display import Between, Filled, Over, Plus, Times, shortened
 from symbayes.notation.order import as_fraction, is_negative, terms_in_order
 
 _MOST_TERMS = 40  # of one sum, when shortening
 _LONGEST = 40  # digits of one integer, when shortening
+_FACTORED = 20_000  # digits of the longest one that may be shown as powers
 
 
 class Binding(IntEnum):
@@ -150,6 +151,9 @@ class Plain:
     def _Integer(self, number: Any) -> Printed:
         text = digits(abs(number.p))
         if self.shorten and len(text) > _LONGEST:
+            if len(text) <= _FACTORED and (powers := few_powers(abs(number.p))):
+                factors = [sp.Pow(*pair, evaluate=False) if pair[1] > 1 else pair[0] for pair in powers]
+                return self.signed(number.p < 0, self.multiplied(factors))
             text = text[:8] + self.sign("…") + text[-8:] + self.word(f"[{len(text)} digits]")
         return self.signed(number.p < 0, (text, Binding.ATOM))
 

@@ -18,7 +18,7 @@ from symbayes.distributions.finite import Finite
 from symbayes.distributions.marginals import Unknown
 from symbayes.distributions.naming import Named, law_of, without_common
 from symbayes.distributions.working import brief, is_short, kernel_of, move_steps, reading, reduced, relations
-from symbayes.notation.display import AsTyped, Between, Exp, Listing, Over, Plus, Times, equation
+from symbayes.notation.display import AsTyped, Beside, Between, Exp, Listing, Over, Plus, Times, equation
 from symbayes.working.derivation import CONCLUSION
 from symbayes.working.digits import decimals, law_in_decimals
 from symbayes.working.steps import Chain, Line, Note, Step, Table, note, words
@@ -105,9 +105,9 @@ def _one_kernel(chain: Chain, shape: Shape, total: Any) -> Iterator[Step]:
         chain.then("∝", kernel_of(shape), "drop-constants", why)
     if found and isinstance(found.law, Normal) and found.is_whole:
         mean, variance = map(reduced, found.law.args)
-        yield from chain.then(
-            "∝", Exp(-Over((x - mean) ** 2, Times(2, variance))), "complete-the-square", "complete the square"
-        )
+        square, is_precision = (x - mean) ** 2, sp.numer(variance) == 1 and sp.denom(variance).is_Add
+        exponent = Over(Beside(1 / variance, square), 2) if is_precision else Over(square, Times(2, variance))
+        yield from chain.then("∝", Exp(-exponent), "complete-the-square", "complete the square")
         yield Note("kernel", ("This is ", *reading(found, x), "."))
     elif found and shape.whole:
         yield from chain
