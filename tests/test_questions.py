@@ -330,3 +330,28 @@ def test_a_label_may_start_with_a_word_of_logic():
 def test_a_lone_censored_value_is_stated_as_its_range():
     problem = sb.Problem.from_toml('model = "t ~ Beta(4, 4); y ~ Binomial(10, t)"\n[data]\ny = "< 3"')
     assert "Data: y < 3." in sb.document(problem, format="text")
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "expected"),
+    [
+        ("x ~ Uniform(0, 1); y ~ Uniform(0, x)", "Corr[x, y]", sp.sqrt(21) / 7),
+        ("x ~ Normal(0, 1); y ~ Normal(-2x, 5)", "corr(x, y)", -sp.Rational(2, 3)),
+        ("d ~ Bernoulli(0.01); t ~ Bernoulli(0.05 + 0.9d)", "odds(d = 1 | t = 1)", sp.Rational(19, 99)),
+        ("d ~ Bernoulli(0.01)", "odds(d < 2)", sp.oo),
+    ],
+)
+def test_correlation_and_odds(model, question, expected):
+    assert ask((model, {}), question).result == expected
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "ending"),
+    [
+        ("s ~ HalfCauchy(1); x ~ Normal(0, s^2)", "mode(s)", "0 < s < 1)"),
+        ("s ~ HalfCauchy(1); x ~ Normal(0, s^2)", "median(s)", "0 < u < ∞)"),
+        ("s ~ Gamma(2, 1); x ~ Weibull(s, 1)", "mode(s)", "49/25 < s < 197/100)"),
+    ],
+)
+def test_a_root_is_printed_with_a_plain_range(model, question, ending):
+    assert sb.pretty(ask((model, {"x": [0.5, 1.5, 0.9]}), question).result).endswith(ending)

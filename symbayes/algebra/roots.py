@@ -6,7 +6,7 @@ from itertools import pairwise, permutations
 from typing import Any
 
 import sympy as sp
-from flint import acb, ctx, fmpq_poly
+from flint import acb, arb, ctx, fmpq_poly
 
 from symbayes.algebra.balls import ball, ball_function, enclose, interval, is_costly, midpoint, numeric_sign
 from symbayes.algebra.bracketing import Root
@@ -33,6 +33,7 @@ from symbayes.algebra.tidy import tidy
 from symbayes.core.errors import IntractableError
 from symbayes.core.limits import check_time
 from symbayes.core.numbers import from_flint
+from symbayes.notation.alphabet import spare_letter
 from symbayes.notation.unicode import pretty
 
 _MOST_BISECTIONS = 20_000
@@ -50,7 +51,8 @@ def rising_root(expr: Any, x: Any, low: Any, high: Any) -> Any:
         ]
         if len(possible) == 1 and not isinstance(possible[0], Root):
             return possible[0]
-    variable = Bound(x.name + "_" * any(b.name == x.name for b in expr.atoms(Bound)), real=True)
+    is_taken = any(other.name == x.name for other in expr.atoms(Bound))
+    variable = Bound(spare_letter(expr.atoms(sp.Symbol)) if is_taken else x.name, real=True)
     root = Root(expr.xreplace({x: variable}), variable, sp.S(low), sp.S(high))
     return _if_rational(root) if root.is_number and not is_costly(expr) else root
 
@@ -186,12 +188,24 @@ def _polynomial_zeros(factor: fmpq_poly, x: Any) -> list[Any]:
         target = from_flint(-centred[0] / centred[degree])
         return [centre + zero for zero in ([target] if degree == 1 else _undo(x**degree, x, target) or [])]
     polynomial, found = from_coefficients(values, bound(x)), []
-    for root in real_roots(factor):
-        low, high = midpoint(root.lower()), midpoint(root.upper())
+    roots = real_roots(factor)
+    below, above = ([midpoint(end(root)) for root in roots] for end in (arb.upper, arb.lower))
+    for root, *room in zip(roots, [-sp.oo, *below], [*above[1:], sp.oo], strict=False):
+        low, high = _short_bracket(root, *room)
         found.append(
             Root(polynomial * numeric_sign(polynomial.xreplace({bound(x): high})), bound(x), low, high)
         )
     return found
+
+
+def _short_bracket(root: arb, least: Any, most: Any) -> tuple[Any, Any]:
+    """The shortest decimals around `root`, from `least` to `most`, since they are printed with it."""
+    ends = midpoint(root.lower()), midpoint(root.upper())
+    for unit in (sp.Rational(1, 10**places) for places in range(30)):
+        low, high = (sp.ceiling(ends[0] / unit) - 1) * unit, (sp.floor(ends[1] / unit) + 1) * unit
+        if least <= low and high <= most:
+            return low, high
+    return ends
 
 
 def _isolate(expr: Any, x: Any, low: Any, high: Any) -> list[Any]:
@@ -226,7 +240,11 @@ def _isolate(expr: Any, x: Any, low: Any, high: Any) -> list[Any]:
                 )  # off centre, where a symmetric function has its zero
                 pending += [(cut, b), (a, cut)]
             elif signs[0] * signs[1] < 0:
-                found.append(rising_root(expr * signs[1], x, a, b))
+                zero = rising_root(expr * signs[1], x, a, b)
+                is_bracketed = isinstance(zero, Root) and a.is_Rational and b.is_Rational
+                found.append(
+                    Root(*zero.args[:2], *_short_bracket(enclose(zero, 56), a, b)) if is_bracketed else zero
+                )
     raise failure
 
 

@@ -28,7 +28,7 @@ _SUMMARIES = {
     **dict.fromkeys(["E", "mean"], ("mean", 0)),
     **dict.fromkeys(["Var", "var", "V", "variance"], ("var", 0)),
     **dict.fromkeys(["Cov", "cov"], ("cov", 1)),
-    **dict.fromkeys(["mode", "MAP"], ("mode", 0)),
+    **dict.fromkeys(["mode", "MAP", "map"], ("mode", 0)),
     **dict.fromkeys(["hdi", "HDI", "hpd", "HPD"], ("hdi", 1)),
     "median": ("median", 0),
     "quantile": ("quantile", 1),
@@ -66,6 +66,8 @@ class QuestionReader(ModelReader):
         self.forms |= {
             "next": self._next,
             **dict.fromkeys(["sd", "SD", "std"], self._deviation),
+            **dict.fromkeys(["Corr", "corr", "Cor", "cor"], self._correlation),
+            "odds": self._odds,
         }
 
     def question(self, node: Node) -> Derivation:
@@ -154,6 +156,17 @@ class QuestionReader(ModelReader):
     def _deviation(self, group: Group) -> Any:
         spread = self._nested("Var", group)
         return sp.ImmutableMatrix(spread.diagonal().T).applyfunc(sqrt) if spread.is_Matrix else sqrt(spread)
+
+    def _correlation(self, group: Group) -> Any:
+        pair = self._arguments(group, 2, "Corr[quantity, quantity]")
+        a, b = (self._nested("Var", Group(group.span, group.bracket, (item,), group.given)) for item in pair)
+        if a.is_Matrix or b.is_Matrix or a * b == 0:
+            raise group.span.error("a correlation needs two numbers that both vary")
+        return self._nested("Cov", group) / sqrt(a * b)
+
+    def _odds(self, group: Group) -> Any:
+        chance = self._nested("P", group)
+        return sp.oo if chance == 1 else chance / (1 - chance)
 
     def _given(self, group: Group) -> Posterior:
         nodes = [
