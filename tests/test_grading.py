@@ -185,6 +185,59 @@ def test_a_folder_of_files(tmp_path, name, text):
     assert totals(tmp_path) == {"s": 4, "t": 0, "u": 0}
 
 
+NESTED = """model = "theta ~ Beta(7, 3)"
+ask = { 1a = "theta", 1b = "E[theta]", 1c = "mode(theta)", 2 = "E[1 - theta]" }"""
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "s.md",
+            "# HW\n## Problem 1\n(a) So $\\boxed{Beta(7,3)}$\n\n(b) Answer: 0.7\n(c) 3/4\n## Problem 2\n0.3",
+        ),
+        ("s.txt", "1.\na) Beta(7, 3)\nb) 0.7\nc) 3/4\n2.\n0.3"),
+        ("s.txt", "2. 0.3\n1. a) Beta(7, 3)\n   b) 0.7\n   c) 3/4"),
+        ("s.md", "**Q1 (a)** Beta(7, 3)\n\n### 1(b)\n0.7\n\n1.c: 3/4\n\nQ2: 0.3"),
+        ("s.md", "## Question 1\n### Part a\nBeta(7, 3)\n### Part b\n0.7\n### Part c\n3/4\n## 2\n0.3"),
+        (
+            "s.tex",
+            "\\begin{enumerate}\n\\item\n\\begin{enumerate}\n\\item Beta(7, 3)\n\\item 0.7\n\\item 3/4\n"
+            "\\end{enumerate}\n\\item 0.3\n\\end{enumerate}",
+        ),
+        ("t.csv", 'student,1(a),Q1 (b),Question 1 c: the mode,2.\nS,"Beta(7, 3)",0.7,3/4,0.3'),
+        ("t.csv", 'student,Response 1,Response 2,Response 3,Response 4\nS,"Beta(7, 3)",0.7,3/4,0.3'),
+    ],
+)
+def test_parts_within_numbered_questions(tmp_path, name, text):
+    grades = sb.grade(sb.Problem.from_toml(NESTED), saved(tmp_path, name, text))
+    assert (grades.students[0].total, grades.review) == (4, [])
+
+
+@pytest.mark.parametrize("count", [3, 5])
+def test_numbered_columns_go_in_order_only_if_there_are_as_many(tmp_path, count):
+    header = ",".join(f"Response {number + 1}" for number in range(count))
+    with pytest.raises(sb.SymbayesError, match="no column for '1a'"):
+        sb.grade(sb.Problem.from_toml(NESTED), saved(tmp_path, "t.csv", f"student,{header}\nS,1"))
+
+
+@pytest.mark.parametrize(
+    ("files", "is_listed"),
+    [
+        ({"s.md": "(a) $\\boxed{Beta(7, 3)}$\n\n(b) **Answer:** 0.7\n\n(c)\n"}, False),
+        ({"s.txt": "a = Beta(7, 3)\nb = 0.7"}, False),
+        ({"s.md": "The last is 3/13.\n\n(a) Beta(7, 3)\n(b) 0.7"}, True),
+        ({"s.md": "(a) Beta(7, 3)\n(b) $\\boxed{0.7}$\n\nThird part: 3/13"}, True),
+        ({"s.ipynb": notebook(("code", "b = 0.7\nc = three / thirteen"))}, True),
+        ({"s/work.md": "(b) 0.7", "s/photo.jpg": "?"}, True),
+    ],
+)
+def test_a_blank_beside_content_that_was_not_used_is_listed(tmp_path, files, is_listed):
+    for name, text in files.items():
+        saved(tmp_path, name, text)
+    assert bool(sb.grade(QUIZ, tmp_path).review) == is_listed
+
+
 def test_a_compiled_file_beside_its_source_is_no_second_submission(tmp_path):
     saved(tmp_path, "s.tex", "(b) $0.7$")
     saved(tmp_path, "s.pdf", "")
@@ -195,6 +248,12 @@ def test_a_compiled_file_beside_its_source_is_no_second_submission(tmp_path):
 def test_a_table_in_an_answer_is_not_taken_for_labels(tmp_path):
     problem = sb.Problem.from_toml('model = "h ~ {A: 1, B: 3}"\nask = { a = "h", b = "P(h = A)" }')
     (student,) = sb.grade(problem, saved(tmp_path, "s.md", "(a)\nA: 0.25\nB: 0.75\n\n(b) 1/4\n")).students
+    assert student.total == 2
+
+
+def test_nor_is_it_taken_for_the_parts_of_a_numbered_question(tmp_path):
+    problem = sb.Problem.from_toml('model = "h ~ {A: 1, B: 3}"\nask = { 1a = "h", 1b = "P(h = A)" }')
+    (student,) = sb.grade(problem, saved(tmp_path, "s.md", "1a)\nA: 0.25\nB: 0.75\n\n1b) 1/4\n")).students
     assert student.total == 2
 
 

@@ -10,6 +10,8 @@ _OPENING = r"(?:\\item ?\[|\\(?:(?:sub)*section|paragraph|textbf)\*?\{|\\noinden
 _HEADING = r"[ \t]*+(?:#++ ++|\\(?:(?:sub)*section|paragraph)\*?\{|\\item *\[)"
 _CLOSING = r"(?:[\]}*_:.]*(?:(?<![\w)])|(?!\.\d))[ \t]*)"
 _ITEM = re.compile(r"^[ \t]*+(?:\\(?:item|part|question)(?![a-z])(?! ?\[)|(\d{1,3})[.)] )", re.MULTILINE)
+_OUTER_ITEM = re.compile(r"\\(?:item|question)\s*+\\begin\{(?:enumerate|parts)\}")
+_NESTED = re.compile(r"[qQ]?(\d+)[ ._-]?\(?([A-Za-z]{1,4})\)?")
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{")
 _STATED = re.compile(
     r"^[-#>*_ \t]{0,20}(?:\\textbf\{)?(?:final )?answer[*_}]*\s*:[*_}]*(.+)$", re.IGNORECASE | re.MULTILINE
@@ -20,6 +22,7 @@ _STRUCTURE = re.compile(
 )
 _NOT_PROSE = re.compile(r"<!--.*?(?:-->|\Z)|^```[^\n`]*\n.*?(?:^```|\Z)", re.DOTALL | re.MULTILINE)
 _LATEX_COMMENT = re.compile(r"(?<!\\)%.*")
+_NO_CONTENT = re.compile(r"\\(?:begin|end)\{\w+\*?\}|\\[a-z]+|\b(?:final )?answer\b", re.IGNORECASE)
 
 
 def name_for(label: str, names: Sequence[str]) -> str | None:
@@ -36,7 +39,9 @@ def name_for(label: str, names: Sequence[str]) -> str | None:
 
 
 def _spellings(name: str) -> str:
-    """A question named q1 is also question 1."""
+    """A question named q1 is also question 1, and 1a is also 1(a) and 1.a, up to the closing bracket."""
+    if nested := _NESTED.fullmatch(name):
+        return rf"{re.escape(name)}|{nested[1]}[.):]?[ _-]?(?:part )?\(?{nested[2]}"
     return "|".join(map(re.escape, {name, re.sub(r"^[qQ](?=\d)", "", name)}))
 
 
@@ -52,6 +57,16 @@ def answers_in(text: str, names: Sequence[str], is_latex: bool = False) -> dict[
     return {name: _answers_under(parts) for name, parts in sections.items()}
 
 
+def has_more(text: str, names: Sequence[str], answers: Iterable[str], is_latex: bool = False) -> bool:
+    """Whether anything is written besides labels, markup and these answers."""
+    text = _without_comments(text, is_latex) if is_latex else text
+    text = _label_pattern(_labels(names)).sub(" ", text)
+    for answer in sorted(answers, key=len, reverse=True):
+        text = text.replace(answer, " ", 1)
+    text = re.sub(r"(?m)^[ \t]*+\w++[ \t]*+=\W*?$", "", text)  # what is left of a = "…"
+    return re.search(r"[^\W_]", _NO_CONTENT.sub("", _ITEM.sub("", text))) is not None
+
+
 def _without_comments(text: str, is_latex: bool) -> str:
     if is_latex:
         return _LATEX_COMMENT.sub("", text).rpartition(r"\begin{document}")[2]
@@ -59,6 +74,7 @@ def _without_comments(text: str, is_latex: bool) -> str:
 
 
 def _in_order(text: str, names: Sequence[str]) -> Iterable[tuple[str, str]]:
+    text = _OUTER_ITEM.sub("\n", text)
     is_counted = [int(number or 0) for number in _ITEM.findall(text)] in (
         [0] * len(names),
         [*range(1, len(names) + 1)],
@@ -73,21 +89,46 @@ def _answers_under(sections: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(str.strip, found))))
 
 
-def _sections(text: str, names: Sequence[str]) -> Iterator[tuple[str, str]]:
-    own = "|".join(map(_spellings, sorted(names, key=len, reverse=True)))
-    heading = rf"{_HEADING}({own})[}}\]]?[ \t]*(?:$|(?<=[}}\]]))"
+def _labels(names: Sequence[str]) -> list[str]:
+    """The names, and the 1 and the a of a name such as 1a."""
+    halves = (half for nested in map(_NESTED.fullmatch, names) if nested for half in nested.groups())
+    return list(dict.fromkeys([*names, *halves]))
+
+
+def _label_pattern(labels: Sequence[str]) -> re.Pattern[str]:
+    own = "|".join(map(_spellings, sorted(labels, key=len, reverse=True)))
+    heading = rf"{_HEADING}({own})\)?[}}\]]?[ \t]*(?:$|(?<=[}}\]]))"
     bracketed, worded = rf"{_WORD}?\(({own})\)(?![\^(])", rf"{_WORD}({own})(?!\w|\.\d)\)?"
     marked = rf"{_OPENING}(?:{bracketed}|{worded}|({own})[*_}}]*(?:[):：]|\.(?!\d)))"
-    labels = re.finditer(rf"^(?:{heading}|{marked}{_CLOSING})", text, re.IGNORECASE | re.MULTILINE)
-    starts = [(start, name_for(next(filter(None, start.groups())), names)) for start in labels]
+    return re.compile(rf"^(?:{heading}|{marked}{_CLOSING})", re.IGNORECASE | re.MULTILINE)
+
+
+def _sections(text: str, names: Sequence[str]) -> Iterator[tuple[str, str]]:
+    labels = _labels(names)
+    found = _label_pattern(labels).finditer(text)
+    starts = [(start, name_for(next(filter(None, start.groups())), labels)) for start in found]
     # Beside a clear label such as (a), a line like `A: 0.3` is part of an answer.
     clear = {name for start, name in starts if not start[4]}
     starts = [(start, name) for start, name in starts if name and not (start[4] and name in clear)]
+    # So is that line beside a full label such as 1a.
+    own = [label for _, label in starts]
+    meant = zip(starts, _questions(own, names), strict=True)
+    starts = [(start, name) for (start, label), name in meant if name == label or name not in own]
     ends = [start.start() for start, _ in starts[1:]] + [len(text)]
     for (start, name), end in zip(starts, ends, strict=False):
         title, _, body = (section := text[start.end() : end]).partition("\n")
         is_titled = start[0].lstrip().startswith("#") and body.strip() and not _BOX.search(title)
-        yield name, body if is_titled else section
+        if name:
+            yield name, body if is_titled else section
+
+
+def _questions(labels: list[str], names: Sequence[str]) -> Iterator[str | None]:
+    """The question that each label opens, if any: (a) is 1a while the last number was 1."""
+    number = ""
+    for label in labels:
+        nested = _NESTED.fullmatch(label)
+        number = nested[1] if nested else label if label[-1].isdigit() else number
+        yield label if label in names else name_for(f"{number}{label}", names) if label.isalpha() else None
 
 
 def _boxes(text: str) -> Iterator[str]:

@@ -32,6 +32,7 @@ _NOT_AN_ANSWER = re.compile(r"\[(score|feedback)\]$", re.IGNORECASE)
 _NUMBERED = re.compile(r"(response|answer|question|q) ?(\d{1,3})")
 
 Columns = dict[str, list[int]]
+Meanings = list[str | None]  # what each heading of a row names
 
 
 class Row(NamedTuple):
@@ -65,23 +66,33 @@ def read_responses(
         if _NOT_AN_ANSWER.search(heading):
             return None
         wording = re.sub(r"^\d{4,}: ", "", heading)  # Canvas puts its own number in front
-        return name_for(wording, names) or wordings.get(_folded(wording)) or _by_position(heading, names)
+        return name_for(wording, names) or wordings.get(_folded(wording))
+
+    def meanings(headings: list[str]) -> Meanings:
+        return _in_order(headings, list(map(meaning, headings)), names)
 
     def required(columns: Columns) -> list[str]:
         return [next((name for name in _STUDENT if name in columns), _STUDENT[0]), *questions]
 
-    for line, cells, fault in _rows(path, meaning, required):
+    for line, cells, fault in _rows(path, meanings, required):
         student = next(filter(None, map(cells.get, _STUDENT)), "")
         answers = {name: (cells[name],) for name in questions if cells[name] and not fault}
         yield student, f"line {line}", answers, fault
 
 
-def _by_position(heading: str, names: list[str]) -> str | None:
-    """`Response 2` is question b, unless the questions have numbers of their own."""
-    numbered = _NUMBERED.fullmatch(_folded(heading))
-    if not numbered or any(map(str.isdigit, "".join(names))):
-        return None
-    return dict(enumerate(names, 1)).get(int(numbered[2]))
+def _in_order(headings: list[str], by_name: Meanings, names: list[str]) -> Meanings:
+    """`Response 2` is the second question.
+
+    Where questions have numbers of their own, that is only so if there is one such column for each question,
+    and the headings do not name them all.
+    """
+    places = dict(enumerate(names, 1))
+    numbers = [int(found[2]) if (found := _NUMBERED.fullmatch(_folded(text))) else 0 for text in headings]
+    if any(map(str.isdigit, "".join(names))) and (
+        set(names) <= set(by_name) or set(numbers) - {0} != places.keys()
+    ):
+        return by_name
+    return [places.get(number, name) for number, name in zip(numbers, by_name, strict=True)]
 
 
 def read_overrides(path: Path) -> list[Override]:
@@ -89,7 +100,7 @@ def read_overrides(path: Path) -> list[Override]:
     names = ("student", "question", "points", "comment", "answer")
     rows = _rows(
         path,
-        lambda heading: _folded(heading) if _folded(heading) in names else None,
+        lambda headings: [name if name in names else None for name in map(_folded, headings)],
         lambda _: list(names[:3]),
     )
     return [_override(row, Place(str(path), row.line)) for row in rows if row.cells["points"] or row.fault]
@@ -111,7 +122,7 @@ def _override(row: Row, place: Place) -> Override:
 
 
 def _rows(
-    path: Path, meaning: Callable[[str], str | None], required: Callable[[Columns], list[str]]
+    path: Path, meanings: Callable[[list[str]], Meanings], required: Callable[[Columns], list[str]]
 ) -> list[Row]:
     with located(Place(file=str(path))):
         text = table_text(path)
@@ -120,9 +131,9 @@ def _rows(
         headers = [(table, int(row)) for table in tables for row in table.filled_rows()[:_TOP]]
         if not headers:
             raise SymbayesError("the table is empty")
-        table, header = max(headers, key=lambda pair: len(_columns(pair[0].row(pair[1]), meaning)))
+        table, header = max(headers, key=lambda pair: len(_columns(pair[0].row(pair[1]), meanings)))
         headings = table.row(header)
-        columns = _columns(headings, meaning)
+        columns = _columns(headings, meanings)
         for name in required(columns):
             if len(columns.get(name, ())) != 1:
                 count = f"{len(columns[name])} columns" if name in columns else "no column"
@@ -135,10 +146,10 @@ def _rows(
     return [_row(table.line(row), cells, columns, len(headings)) for row, cells in filled]
 
 
-def _columns(headings: list[str], meaning: Callable[[str], str | None]) -> Columns:
+def _columns(headings: list[str], meanings: Callable[[list[str]], Meanings]) -> Columns:
     columns: Columns = {}
-    for index, heading in enumerate(headings):
-        if len(heading) < 2000 and (name := meaning(heading)):
+    for index, name in enumerate(meanings([text if len(text) < 2000 else "" for text in headings])):
+        if name:
             columns.setdefault(name, []).append(index)
 
     def responses(indices: list[int]) -> list[int]:

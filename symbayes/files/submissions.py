@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -84,20 +85,26 @@ def read_submission(entry: Path, names: list[str]) -> Submission:
     """One file, or a folder of them."""
     student = entry.name if entry.is_dir() else entry.stem
     try:
-        files = [file for file in _files_under(entry) if file.suffix.lower() in _FILES]
+        everything = _files_under(entry)
     except SymbayesError as error:
         return Submission(student, entry.name, fault=error.cause)
+    files = [file for file in everything if file.suffix.lower() in _FILES]
+    stems = {file.stem for file in files}
+    has_more = any(file.stem not in stems for file in everything)
     faults = [] if files else [f"it has no file of a kind that can be read ({', '.join(_FILES)})"]
     answers: Answers = {}
     for file in files:
         try:
-            found, fault = _answers_in(file, names)
+            found, fault, unused = _answers_in(file, names)
         except (SymbayesError, OSError, UnicodeDecodeError) as error:
-            found, fault = {}, _cause(error)
+            found, fault, unused = {}, _cause(error), False
+        has_more |= unused
         answers |= {name: tuple(dict.fromkeys(answers.get(name, ()) + own)) for name, own in found.items()}
         faults += [f"{file.name}: {fault}"] * bool(fault)
     if not answers and not faults and any(file.stat().st_size > 2 for file in files):
         faults.append("no labelled or boxed answer was found")
+    if has_more and not faults and (missing := [name for name in names if not answers.get(name)]):
+        faults.append(f"no answer to {', '.join(missing)} was found, but some content belongs to no question")
     return Submission(student, entry.name, answers, "; ".join(faults), tuple(files))
 
 
@@ -107,21 +114,28 @@ def _cause(error: Exception) -> str:
     return getattr(error, "cause", None) or getattr(error, "strerror", None) or str(error)
 
 
-def _answers_in(file: Path, names: list[str]) -> tuple[Answers, str]:
+def _answers_in(file: Path, names: list[str]) -> tuple[Answers, str, bool]:
+    """Its answers, its fault, and whether it holds anything else."""
     limits.at_most(file.stat().st_size, limits.DOCUMENT_BYTES, "the file is larger than {} bytes")
     text, suffix = file.read_text(encoding="utf-8-sig"), file.suffix.lower()
     if suffix == ".toml":
-        return _from_toml(text, names)
+        return *_from_toml(text, names), False
     if suffix == ".ipynb":
         prose, code = _notebook(text)
-        return labelled.assigned(code, names, literals_only=True) | labelled.answers_in(prose, names), ""
-    if suffix == ".tex" and _DEFINES.search(text):
-        from symbayes.files.documents.macros import Macros
-        from symbayes.files.documents.passages import Passage
+        found = labelled.assigned(code, names, literals_only=True) | labelled.answers_in(prose, names)
+        text = f"{prose}\n{code}"
+    else:
+        text = _expanded(file, text) if suffix == ".tex" and _DEFINES.search(text) else text
+        found = labelled.answers_in(text, names, is_latex=suffix == ".tex")
+        found = found or (labelled.assigned(text, names) if suffix == ".txt" else {})
+    return found, "", labelled.has_more(text, names, chain(*found.values()), is_latex=suffix == ".tex")
 
-        text = Macros(file).expanded(Passage(file, None, text))
-    found = labelled.answers_in(text, names, is_latex=suffix == ".tex")
-    return found or (labelled.assigned(text, names) if suffix == ".txt" else {}), ""
+
+def _expanded(file: Path, text: str) -> str:
+    from symbayes.files.documents.macros import Macros
+    from symbayes.files.documents.passages import Passage
+
+    return Macros(file).expanded(Passage(file, None, text))
 
 
 def _from_toml(text: str, names: list[str]) -> tuple[Answers, str]:
