@@ -7,7 +7,7 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.rounding import rounds_to, significant_digits
-from symbayes.check.judging.findings import Finding, Fit, best, worst
+from symbayes.check.judging.findings import Finding, Fit, best, unsure, worst
 from symbayes.check.judging.judge import Judge
 from symbayes.check.judging.scalars import LEAST_DIGITS, is_nearest
 from symbayes.check.keys import Key, symbols_of
@@ -44,12 +44,29 @@ class Attempt:
     @cached_property
     def finding(self) -> Finding:
         surest = best(self.findings)
-        if len(self.findings) == 1 or not surest.is_match:
+        if len(self.findings) == 1:
+            return surest
+        if self._ends_as_calculated():
+            return unsure("it follows from the decimals in its working, which may have been rounded")
+        if not surest.is_match:
             return worst(self.findings)
         clash = worst(filter(None, map(self._clash, self.claims, self.findings)))
         if clash.is_match:
             return surest
         return replace(clash, reason=clash.reason or "the members of the chain do not agree")
+
+    def _ends_as_calculated(self) -> bool:
+        """In `1 − Φ(1.22) = 0.111`, the last digit is off only because the input was rounded."""
+        *earlier, last = self.findings
+        step = self.claims[-2].value
+        return (
+            last.fit is Fit.DIFFERENT
+            and earlier[-1].fit is not Fit.EQUAL
+            and all(found.fit <= Fit.UNSURE for found in earlier)
+            and isinstance(step, sp.Expr)
+            and as_written(step, self.claims[-2].decimals) is None
+            and self.judged(self.claims[-1], step).is_match
+        )
 
     def _clash(self, claim: Claim, found: Finding) -> Finding | None:
         """How a member fails to agree with another that is right."""
@@ -68,6 +85,8 @@ class Attempt:
     def _has_rounded_inputs(self, claim: Claim) -> bool:
         """Arithmetic on decimals agrees if it gives the rounded result that ends the chain."""
         last, value = self.claims[-1], claim.value
+        if isinstance(value, sp.MatrixBase) and claim.is_centred and self.findings[-1].fit is Fit.ROUNDED:
+            return self.judged(last, value).is_match
         if self.findings[-1].fit is not Fit.ROUNDED or not isinstance(last.value, sp.Rational):
             return False
         is_arithmetic = isinstance(value, sp.Expr) and value.is_number and value not in claim.decimals

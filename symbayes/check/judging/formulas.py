@@ -18,6 +18,7 @@ from symbayes.check.judging.findings import (
     unsure,
     worst,
 )
+from symbayes.check.judging.intervals import centred_fit
 from symbayes.check.judging.scalars import Scalars
 from symbayes.check.keys import Key, symbols_of
 from symbayes.check.reading.claims import Claim, Statement, Table, is_scalar
@@ -30,7 +31,7 @@ class FormulaJudge:
 
     def __init__(self, key: Key, statement: Statement, claim: Claim, digits: float) -> None:
         self.key, self.statement, self.claim = key, statement, claim
-        self.scalars = Scalars(key.facts, claim.decimals, key.decimals, digits)
+        self.scalars = Scalars(key.facts, claim.decimals, key.decimals, digits, statement.calculations)
         self.is_proportional = claim.is_proportional or key.is_proportional
 
     def formula(self, expected: Any, given: Any) -> Finding:
@@ -92,7 +93,10 @@ class FormulaJudge:
         if not all(map(is_scalar, values)):
             return unlike("each entry should be a number")
         pairs = enumerate(zip(expected.flat(), self.scaled(values, sum(expected)), strict=True))
-        return worst(about(self.scalars.compare(*pair), _entry(index, expected)) for index, pair in pairs)
+        found = worst(about(self.scalars.compare(*pair), _entry(index, expected)) for index, pair in pairs)
+        if self.claim.is_centred and found.fit is not Fit.EQUAL and len(values) == 2:
+            return centred_fit(expected.flat(), values, self.scalars)
+        return found
 
     def scaled(self, values: list[Any], total: Any) -> list[Any]:
         """After ∝, weights are brought to the expected total."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Context, Decimal
 from typing import Any
 
@@ -11,12 +11,14 @@ import sympy as sp
 from symbayes.algebra.equality import compare, proportional
 from symbayes.algebra.polynomials import separate
 from symbayes.algebra.rounding import last_place, rounds_to, significant_digits
-from symbayes.check.judging.findings import Finding, Fit, about, finding_of, worst
+from symbayes.check.judging.findings import Finding, Fit, about, finding_of, unsure, worst
+from symbayes.check.reading.inputs import Calculations
 from symbayes.check.reading.numerals import as_written
 from symbayes.core.errors import LimitError
 from symbayes.core.numbers import from_decimal
 
 LEAST_DIGITS = 2
+_GOOD_DIGITS = 3  # of an input, and of what is calculated from it, for that to count as rounded
 _FLOAT_DIGITS = 14  # that a double-precision calculation can be trusted for
 
 
@@ -28,6 +30,7 @@ class Scalars:
     given: Mapping[Any, Decimal]
     expected: Mapping[Any, Decimal]
     digits: float = LEAST_DIGITS
+    calculations: Calculations = field(default_factory=Calculations)
 
     def compare(self, expected: Any, given: Any, may_be_whole: bool = True) -> Finding:
         """With `may_be_whole`, 12 can be a rounding of 12.3; a parameter or a coefficient needs its point."""
@@ -58,25 +61,30 @@ class Scalars:
                 return Finding(
                     fit, found.comparison, reason, fit is Fit.COARSE and not is_nearest(expected, written)
                 )
-        if written is None and self._is_from_rounded_terms(expected, given):
-            return Finding(
-                Fit.UNSURE, found.comparison, "this is the value rounded, but it is left as a calculation"
-            )
+        if written is None and self.has_points and (near := self._from_rounded_inputs(expected, given)):
+            return replace(near, comparison=found.comparison)
         if key is not None and significant_digits(key) >= LEAST_DIGITS and rounds_to(given, key):
             reason = "the expected answer is a decimal, and this rounds to it but is not equal to it"
             return Finding(Fit.UNSURE, found.comparison, reason)
         return found
 
-    def _is_from_rounded_terms(self, expected: Any, given: Any) -> bool:
-        """As 1 − 0.9332 is, for 1 − Φ(1.5)."""
-        places = max((-int(written.as_tuple().exponent) for written in self.given.values()), default=0)
-        if not (
-            2 < places < _FLOAT_DIGITS and given.is_Rational and (scaled := given * 10**places).is_Integer
+    def _from_rounded_inputs(self, expected: Any, given: Any) -> Finding | None:
+        """`1 − Φ(1.2247)`, for 1 − Φ(√1.5). A short decimal may be exact, so it excuses less."""
+        error = expected - given
+        if given not in self.calculations or not is_within(error, expected / 20):
+            return None
+        digits = max(self.digits, _GOOD_DIGITS)
+        if (
+            digits < _FLOAT_DIGITS
+            and is_within(error, expected * 2 / 10 ** int(digits))
+            and is_within(error, self.calculations.slack(given, _GOOD_DIGITS))
         ):
-            return False
-        return 100 <= abs(scaled) < 10**_FLOAT_DIGITS and bool(
-            rounds_to(expected, Decimal(scaled.p).scaleb(-places))
-        )
+            return Finding(Fit.ROUNDED, reason="it is right but for the rounding of the decimals in it")
+        is_terminating = expected.is_Rational and 10**_FLOAT_DIGITS % expected.q == 0  # nothing to round
+        rounded_to = _GOOD_DIGITS if is_terminating else LEAST_DIGITS
+        if is_within(error, 2 * self.calculations.slack(given, rounded_to)):
+            return unsure("it is near the value, and the decimals in it may have been rounded")
+        return None
 
     def _rounding(self, value: Any, written: Decimal) -> tuple[Fit, str]:
         holds, shown = rounds_to(value, written), significant_digits(written)
@@ -133,7 +141,12 @@ def _in_decimals(found: Finding, expected: Decimal | None, given: Decimal | None
 
 def is_nearest(value: Any, written: Decimal) -> bool:
     """Whether `written` is within half a unit of `value`, and so not merely cut off."""
-    return bool(rounds_to((value - from_decimal(written)) * 2 / last_place(written), Decimal(0)))
+    return is_within(value - from_decimal(written), last_place(written) / 2)
+
+
+def is_within(error: Any, bound: Any) -> bool:
+    """Whether `error` is certainly smaller in size than `bound`."""
+    return bound != 0 and bool(rounds_to(error / bound, Decimal(0)))
 
 
 def _has_point(written: Decimal) -> bool:

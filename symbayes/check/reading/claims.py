@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
+from symbayes.check.reading.inputs import Calculations
 from symbayes.core.errors import NotationError
 from symbayes.core.numbers import stack
 from symbayes.notation.display import Braced, Keyed, Listing, equation
@@ -64,6 +65,7 @@ class Claim:
     is_proportional: bool = False
     is_unevaluated: bool = False  # written as an integral or a sum
     is_approximate: bool = False  # written after ≈
+    is_centred: bool = False  # an interval written with ±
     doubt: NotationError | None = None  # notation that may not mean what it was read as
 
 
@@ -76,6 +78,7 @@ class Statement:
     support: Support | None = None
     new_symbols: int = 0  # names that the key does not have
     rivalry: NotationError | None = None  # for claims joined by `or` or `so`, should they disagree
+    calculations: Calculations = field(default_factory=Calculations)
 
 
 def gathered(entries: Sequence[Claim], labels: Sequence[Any] = ()) -> Claim:
@@ -91,7 +94,7 @@ def gathered(entries: Sequence[Claim], labels: Sequence[Any] = ()) -> Claim:
         all(claim.is_proportional for claim in entries),
         any(claim.is_unevaluated for claim in entries),
         any(claim.is_approximate for claim in entries),
-        next((claim.doubt for claim in entries if claim.doubt), None),
+        doubt=next((claim.doubt for claim in entries if claim.doubt), None),
     )
 
 

@@ -13,6 +13,7 @@ from symbayes.algebra import special
 from symbayes.algebra.bracketing import Root
 from symbayes.check.reading import guards, samples, spelling
 from symbayes.check.reading.claims import Want
+from symbayes.check.reading.inputs import Calculations
 from symbayes.check.reading.laws import GREEK_GAMMAS
 from symbayes.check.reading.vocabulary import Vocabulary, key_of
 from symbayes.core import limits
@@ -53,6 +54,8 @@ class AnswerReader(LawReader):
         self.vocabulary, self.digits_so_far = vocabulary, 0.0
         self.reading = self.choices = reading
         self.symbols, self.labels = dict(vocabulary.symbols), dict(vocabulary.labels)
+        self.calculations = Calculations()
+        self.nudge: tuple[Node, Any] | None = None  # a numeral, and the value to give it instead
         self.functions = guards.FUNCTIONS
         self.operators = {**self.operators, "binom": guards.binomial, "!": guards.factorial}
         self.forms |= {
@@ -101,8 +104,12 @@ class AnswerReader(LawReader):
 
     def _evaluate(self, node: Node) -> Any:
         limits.check_time()
+        if self.nudge and node is self.nudge[0]:
+            return self.nudge[1]
         value = self._loosely(node)
         value = super()._evaluate(node) if value is None else value
+        if isinstance(node, Operation | Run) and isinstance(value, sp.Expr) and not self.indices:
+            self.calculations[value] = self, node
         if getattr(value, "is_Rational", False):
             digits = max(value.p.bit_length(), value.q.bit_length()) * 0.3
             self.digits_so_far += digits
@@ -178,7 +185,7 @@ class AnswerReader(LawReader):
             case "gamma" | "Gamma", 2 if name.span.text in GREEK_GAMMAS:
                 share = special.GammaP if letter == "gamma" else special.GammaQ
                 return lambda a, x: functions.gamma(a) * share(a, x)
-            case "phi", 1 if not script and self.vocabulary.want is Want.NUMBER:
+            case "phi", 1 if not script and self.vocabulary.want is not Want.ANY:
                 return guards.normal_density
         return None
 

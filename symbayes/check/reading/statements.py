@@ -7,7 +7,7 @@ from dataclasses import replace
 from symbayes.algebra.rounding import rounds_to
 from symbayes.check.reading import definitions, supports
 from symbayes.check.reading.chains import Chains
-from symbayes.check.reading.claims import Claim, Statement, Support, Want, gathered, is_number
+from symbayes.check.reading.claims import Claim, Statement, Support, Want, gathered, is_number, is_scalar
 from symbayes.check.reading.numerals import as_written, respelt_numerals
 from symbayes.check.reading.phrases import in_signs
 from symbayes.check.reading.reader import AnswerReader
@@ -54,7 +54,9 @@ class _Statement:
             rivalry = Span(text, link, link).error("this offers more than one answer")
         variable = self.chains.variable or (self.support and self.support.variable)
         new_symbols = len(self.reader.symbols) - len(self.vocabulary.symbols)
-        return Statement(tuple(claims), variable, self.support, new_symbols, rivalry)
+        return Statement(
+            tuple(claims), variable, self.support, new_symbols, rivalry, self.reader.calculations
+        )
 
     def parts(self, text: str) -> Iterator[str]:
         """Each with spaces in front, so that its columns hold. The points of a boundary are no rivals."""
@@ -103,13 +105,24 @@ class _Statement:
         return [replace(claim, **{sign: True}) for claim in claims]
 
     def both_signs(self, text: str) -> list[Claim]:
-        """`6 ± 1` is the pair 5, 7."""
+        """`6 ± 1` is the pair 5, 7. Another member of its chain may be that pair already."""
         chains = Chains(AnswerReader(replace(self.vocabulary, want=Want.NUMBER), self.reading))
+        chains.reader.calculations = self.reader.calculations
+        if self.vocabulary.want is Want.LIST:
+            chains.reader.symbols = self.reader.symbols
         low, high = (
             chains.read(_BOTH_SIGNS.sub(lambda match, sign=sign: sign.ljust(len(match[0])), text))
             for sign in "-+"
         )
-        return [gathered(pair) for pair in zip(low, high, strict=True)]
+        pairs = zip(low, high, strict=True)
+        return [
+            one if one.value == other.value and one.value.is_Matrix else _centred(one, other)
+            for one, other in pairs
+        ]
+
+
+def _centred(low: Claim, high: Claim) -> Claim:
+    return replace(gathered([low, high]), is_centred=is_scalar(low.value) and is_scalar(high.value))
 
 
 def _rounds_to(exact: Claim, rounded: Claim) -> bool:

@@ -1,0 +1,44 @@
+"""Calculations on decimals, such as 1 − Φ(1.22), and how far rounding those decimals can have moved them."""
+
+from typing import TYPE_CHECKING, Any
+
+import sympy as sp
+
+from symbayes.algebra.rounding import last_place, significant_digits
+from symbayes.core.errors import SymbayesError
+from symbayes.core.numbers import from_decimal
+from symbayes.notation.tree import Node, Number, children
+
+if TYPE_CHECKING:
+    from symbayes.check.reading.reader import AnswerReader
+
+_MOST_INPUTS = 12
+
+
+class Calculations(dict[Any, tuple["AnswerReader", Node]]):
+    """Where each value was written, so that it can be worked out again if it turns out to be nearly right."""
+
+    def slack(self, value: Any, digits: int) -> Any:
+        """Half a unit in the last place of each decimal with that many `digits`, carried to the value."""
+        if value not in self:
+            return sp.S.Zero
+        reader, node = self[value]
+        inputs = [own for own in _decimals(node) if significant_digits(own.value) >= digits]
+        try:
+            return sp.Add(*(abs(_nudged(node, own, reader) - value) for own in inputs[:_MOST_INPUTS]))
+        except SymbayesError:
+            return sp.S.Zero
+
+
+def _decimals(node: Node) -> list[Number]:
+    if isinstance(node, Number):
+        return [node] if last_place(node.value) < 1 else []
+    return [number for part in children(node) for number in _decimals(part)]
+
+
+def _nudged(node: Node, number: Number, reader: "AnswerReader") -> Any:
+    reader.nudge = number, from_decimal(number.value) + last_place(number.value) / 2
+    try:
+        return reader.scalar(node)
+    finally:
+        reader.nudge = None
