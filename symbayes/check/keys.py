@@ -34,6 +34,7 @@ from symbayes.notation.matrices import is_matrix
 from symbayes.notation.names import split_name
 from symbayes.notation.reader import name_key
 from symbayes.notation.readings import Reading
+from symbayes.notation.tree import Node
 from symbayes.working.derivation import Derivation
 
 _COORDINATE = re.compile(r"[xyz]_?\d*")
@@ -54,6 +55,7 @@ class Key:
     variable: str | None = None  # that a density or a kernel is a function of
     assumed_positive: tuple[Any, ...] = ()
     support: Support | None = None  # a range that the key itself states
+    sides: tuple[Node, ...] = ()  # the `Var[θ]` of a key `Var[θ] = 1/72`
 
     @cached_property
     def symbols(self) -> set[Any]:
@@ -226,6 +228,7 @@ def _from_text(text: str, style: tuple[tuple[str, str], ...]) -> Key:
     symbols = tuple(sorted(symbols_of(value), key=str))
     decimals = {size: written for size, written in claim.decimals.items() if not size.is_Integer}
     key = Key(value, None, (), dict(style), decimals, claim.is_proportional, found.variable, symbols)
+    key = replace(key, sides=found.sides)
     return _on_its_range(key, found.support) if found.support else key
 
 

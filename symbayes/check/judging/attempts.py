@@ -9,11 +9,16 @@ import sympy as sp
 from symbayes.algebra.rounding import rounds_to, significant_digits
 from symbayes.check.judging.findings import Finding, Fit, best, unsure, worst
 from symbayes.check.judging.judge import Judge
+from symbayes.check.judging.naming import Naming
+from symbayes.check.judging.questions import question_of
 from symbayes.check.judging.scalars import LEAST_DIGITS, is_nearest
 from symbayes.check.keys import Key, symbols_of
-from symbayes.check.reading.claims import Claim, Statement, Want
-from symbayes.check.reading.numerals import as_written
+from symbayes.check.reading.claims import Claim, Statement, Want, is_number
+from symbayes.check.reading.numerals import as_written, decimals_in
+from symbayes.check.reading.quantities import Kind
+from symbayes.check.reading.transforms import solved
 from symbayes.core.errors import NotationError
+from symbayes.distributions.base import Distribution
 
 
 @dataclass(frozen=True)
@@ -25,8 +30,24 @@ class Attempt:
     @cached_property
     def claims(self) -> list[Claim]:
         """A member in symbols that the key lacks is a general formula on the way, if another has none."""
-        claims = list(self.statement.claims)
+        claims = [self._solved(claim) for claim in self.statement.claims]
         return [claim for claim in claims if len(claims) == 1 or not self._is_general(claim)] or claims[-1:]
+
+    @cached_property
+    def _naming(self) -> Naming | None:
+        return Naming(self.key, self.statement.sides) if self.statement.sides else None
+
+    @cached_property
+    def _pivot(self) -> tuple[Any, Any] | None:
+        is_law = isinstance(self.statement.claims[-1].value, Distribution)
+        return self._naming.pivot if is_law and self._naming else None
+
+    def _solved(self, claim: Claim) -> Claim:
+        """`(θ − 5)/2 ~ t₈` as a claim about θ."""
+        if not (law := self._pivot and solved(claim.value, *self._pivot)):
+            return claim
+        decimals = {**decimals_in(self.statement.sides[0]), **claim.decimals}
+        return replace(claim, value=law, decimals=decimals, is_indirect=True)
 
     def _is_general(self, claim: Claim) -> bool:
         strangers = symbols_of(claim.value) - self.key.symbols
@@ -43,6 +64,31 @@ class Attempt:
 
     @cached_property
     def finding(self) -> Finding:
+        """The right value under another quantity's name may be a slip of the pen, or of thought."""
+        found, naming = self._of_the_values(), self._naming
+        if naming and naming.named and self._pivot:
+            written = self.statement.claims[-1]
+            if self.claims[-1] is written:
+                return unsure(f"it gives the distribution of {naming.named.text}")
+            if not (found.is_match or naming.asked) and self.judged(written, self.key.value).is_match:
+                return unsure(f"it gives the distribution of {naming.named.text}, which may not be asked for")
+        elif self.statement.has_ratio and self._may_be_a_probability(found):
+            return unsure("it gives odds, where a probability may be asked for")
+        elif naming and found.is_match and (other := naming.other):
+            return unsure(f"it gives '{other}', which may not be what is asked for")
+        return found
+
+    def _may_be_a_probability(self, found: Finding) -> bool:
+        """`9 : 1` is the odds 9, and stands for the probability 9/10. So `9 : 10` is not that probability."""
+        asked, last = question_of(self.key).asked, self.claims[-1]
+        if found.is_match:
+            return self.key.want is Want.NUMBER and bool(asked) and asked.kind is Kind.PROBABILITY
+        if not is_number(last.value) or not is_number(chance := self.key.value) or chance == 1:
+            return False
+        is_odds = asked and asked.kind in (Kind.ODDS, Kind.BAYES_FACTOR)
+        return not is_odds and self.judged(last, chance / (1 - chance)).is_match
+
+    def _of_the_values(self) -> Finding:
         surest = best(self.findings)
         if len(self.findings) == 1:
             return surest

@@ -14,6 +14,7 @@ from symbayes.check.keys import Key
 from symbayes.check.reading.claims import Equation, is_scalar
 from symbayes.derive.classes.boundary import Boundary
 from symbayes.derive.classes.choice import Choice, choice_in
+from symbayes.derive.statements import owner
 
 _MOST_POINTS = 5
 _MOST_CONSTANTS = 8
@@ -65,6 +66,14 @@ def _same_zeros(expected: Boundary, function: Any, scalars: Scalars) -> Finding:
         for scale in scales
     )
     return replace(rounded, comparison=found.comparison) if rounded.fit < Fit.DIFFERENT else found
+
+
+def features_of(key: Key) -> list[Any]:
+    """Those of a discriminant that it has, in order."""
+    if key.source is None or key.source.kind != "discriminant" or not is_scalar(key.value):
+        return []
+    state = key.source.state
+    return sorted((own for own in key.symbols if owner(own) in state.variables), key=str)
 
 
 @lru_cache(maxsize=64)

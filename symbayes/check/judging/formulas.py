@@ -111,6 +111,8 @@ class FormulaJudge:
         weights = list(given.values())
         if not all(map(is_scalar, weights)):
             return unlike("each entry should be a number")
+        if self._is_as_odds(expected, given):
+            return unsure("it gives odds, where a probability is expected for each value")
         if strangers := [label for label in given if label not in expected and isinstance(label, Label)]:
             reason = f"'{strangers[0]}' is not one of the labels"
             return unsure(reason) if self.entries(in_order, given).is_match else differing(reason)
@@ -126,6 +128,15 @@ class FormulaJudge:
             about(self.scalars.compare(expected.get(v, zero), shares.get(v, zero)), f"the entry for {v}")
             for v in {**expected, **shares}
         )
+
+    def _is_as_odds(self, expected: Table, given: Table) -> bool:
+        """`9 : 1` reads as a table with one entry."""
+        if len(given) != 1 or len(expected) != 2:
+            return False
+        ((first, second),), (p, q) = given.items(), expected.values()
+        if isinstance(first, Label) or 0 in (p, q, second):
+            return False
+        return any(self.scalars.compare(odds * second, first).is_match for odds in (p / q, q / p))
 
 
 def named(symbols: list[Any], *names: str | None) -> list[Any]:

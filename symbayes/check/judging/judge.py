@@ -1,12 +1,14 @@
 """Which comparison a claim gets, by the kind of value that is expected."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import sympy as sp
 
 from symbayes.algebra.equality import compare
-from symbayes.check.judging.classes import boundary_fit
+from symbayes.check.judging.classes import boundary_fit, features_of
+from symbayes.check.judging.coordinates import in_any_coordinates
 from symbayes.check.judging.findings import Finding, finding_of, unlike, worst
 from symbayes.check.judging.laws import LawJudge, factorisation, masses
 from symbayes.check.reading.claims import Table, is_scalar
@@ -26,7 +28,10 @@ class Judge(LawJudge):
         if isinstance(expected, Label) or isinstance(given, Label):
             return finding_of(compare(expected, given))
         if isinstance(expected, Boundary):
-            return boundary_fit(expected, given, self.scalars)
+            fit = partial(boundary_fit, expected, scalars=self.scalars)
+            return in_any_coordinates(fit, given, list(expected.features), self.key.symbols)
+        if features := features_of(self.key):
+            return in_any_coordinates(partial(self.formula, expected), given, features, self.key.symbols)
         if isinstance(expected, ExponentialFamily):
             return self.family(expected.density, expected.draw.symbols, expected.space.symbols, given)
         if isinstance(expected, Table):

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from symbayes.algebra.equality import compare
+from symbayes.algebra.polynomials import linear
+from symbayes.check.judging.coordinates import numbered
 from symbayes.check.judging.findings import (
     Finding,
     Fit,
@@ -28,11 +30,12 @@ from symbayes.core.errors import SymbayesError
 from symbayes.distributions.base import Distribution
 from symbayes.distributions.compound import Mixture
 from symbayes.distributions.equality import density_on, listed_values, same_law
+from symbayes.distributions.families import Dirichlet, StudentT
 from symbayes.distributions.univariate import Univariate
 from symbayes.notation.matrices import is_matrix
 from symbayes.notation.unicode import pretty
 
-_MOST_PARTS = 4  # of a mixture whose rounded components are tried in every order
+_MOST_PARTS = 4  # of a mixture or a vector, whose parts are tried in every order
 _NO_LAW = unlike("a distribution is expected")
 
 
@@ -87,10 +90,19 @@ class LawJudge(FormulaJudge):
         if expected.discrete != given.discrete:
             return unlike(f"a {'discrete' if expected.discrete else 'continuous'} distribution is expected")
         found = finding_of(same_law(expected, given, self.key.facts))
+        if not found.is_match and type(given) is StudentT and self._has_its_scale_squared(expected, given):
+            return unsure("it is right if its last parameter is the square of the scale, as in some books")
         if found.fit is Fit.EQUAL or type(expected) is not type(given) or not self.scalars.has_points:
             return found
         rounded = self._rounded_law(expected, given) or found
         return replace(rounded, comparison=found.comparison) if rounded.fit < Fit.DIFFERENT else found
+
+    def _has_its_scale_squared(self, expected: Any, given: Any) -> bool:
+        if type(expected) is not StudentT or self.claim.is_indirect:
+            return False
+        if self._parameter(expected.sigma, given.sigma).is_match:
+            return False
+        return worst(map(self._parameter, (expected.nu, expected.mu, expected.sigma**2), given.args)).is_match
 
     def _rounded_law(self, expected: Any, given: Any) -> Finding | None:
         """Two laws of one family, parameter by parameter."""
@@ -123,6 +135,8 @@ class LawJudge(FormulaJudge):
             return self._joint_density(law, formula, own)
         if not own:
             return self._constant(law, formula)
+        if not is_kernel and len(own) == 1 and own[0].name in ("Z", "T") and linear(formula, own[0]):
+            return unsure(f"it does not say what {own[0]} is")
         if len(own) > 1 and not is_kernel:
             return unlike(f"a density has one variable, and this has {', '.join(map(pretty, own))}")
         findings = [
@@ -162,16 +176,35 @@ class LawJudge(FormulaJudge):
         )
 
     def _joint_density(self, law: Any, formula: Any, own: list[Any]) -> Finding:
-        if law.shape != (len(own), 1):
+        """Numbered letters say which entry each is. Others may be in the alphabet's order, or in any."""
+        size = law.shape[0]
+        if law.shape[1] != 1 or not 0 < len(own) <= size:
             return _NO_LAW
-        x = law.unknown("x")
-        sides = law.density(x), formula.xreplace(dict(zip(own, x, strict=True)))
-        scalars = self.scalars.assuming(
-            *(condition for condition in law.region(x) if condition.expr.is_Symbol)
-        )
-        return (
-            scalars.proportional(*sides, list(x)) if self.claim.is_proportional else scalars.compare(*sides)
-        )
+        if places := numbered(own, size):
+            return self._density_in(law, formula, own, places)
+        found = self._density_in(law, formula, own, range(len(own)))
+        orders = permutations(range(size), len(own)) if size <= _MOST_PARTS else ()
+        if not found.is_match and any(
+            self._density_in(law, formula, own, order).is_match for order in orders
+        ):
+            return unsure("that depends on which letter is which entry")
+        return found
+
+    def _density_in(self, law: Any, formula: Any, own: list[Any], places: Iterable[int]) -> Finding:
+        """Shares add up to 1, so the last may be written as 1 less the others."""
+        x = list(unknown := law.unknown("x"))
+        sides = [law.density(unknown), formula.xreplace({s: x[k] for s, k in zip(own, places, strict=True)})]
+        inside = [condition for condition in law.region(unknown) if condition.expr.is_Symbol]
+        if isinstance(law, Dirichlet) and any(term.has(*x) for term in sides[1].atoms(sp.Add)):
+            *x, share = x
+            last = {share: 1 - sp.Add(*x)}
+            sides = [side.xreplace(last) for side in sides]
+            inside = [condition._replace(expr=condition.expr.xreplace(last)) for condition in inside]
+        scalars = self.scalars.assuming(*inside)
+        wanted, given = sides
+        if self.claim.is_proportional:
+            return scalars.proportional(wanted, given, x)
+        return scalars.compare(wanted, given)
 
     def family(self, density: Any, draw: Iterable[Any], parameters: Iterable[Any], given: Any) -> Finding:
         """Any f, φ and g will do, if they keep to their own variables and rebuild the density."""

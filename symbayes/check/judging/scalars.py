@@ -80,8 +80,8 @@ class Scalars:
             and is_within(error, self.calculations.slack(given, _GOOD_DIGITS))
         ):
             return Finding(Fit.ROUNDED, reason="it is right but for the rounding of the decimals in it")
-        is_terminating = expected.is_Rational and 10**_FLOAT_DIGITS % expected.q == 0  # nothing to round
-        rounded_to = _GOOD_DIGITS if is_terminating else LEAST_DIGITS
+        # Where the value is a fraction, a decimal of two digits is likelier one of the problem's own.
+        rounded_to = _GOOD_DIGITS if expected.is_Rational else LEAST_DIGITS
         if is_within(error, 2 * self.calculations.slack(given, rounded_to)):
             return unsure("it is near the value, and the decimals in it may have been rounded")
         return None

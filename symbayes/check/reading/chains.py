@@ -16,6 +16,7 @@ from symbayes.core import limits
 from symbayes.core.errors import NotationError
 from symbayes.core.labels import Label
 from symbayes.core.numbers import stack
+from symbayes.distributions.base import Distribution
 from symbayes.distributions.closing import closed
 from symbayes.notation.reader import UnknownWordError, name_key
 from symbayes.notation.tree import (
@@ -49,9 +50,11 @@ class Chains:
     def __init__(self, reader: AnswerReader) -> None:
         self.reader, self.want = reader, reader.vocabulary.want
         self.variable: str | None = None
+        self.sides: tuple[Node, ...] = ()
 
     def read(self, text: str) -> list[Claim]:
         node = bare(self.reader.parse(text))
+        self.sides = _left_sides(node) or self.sides if self.want is not Want.BOUNDARY else ()
         is_column = self.want is Want.LIST and isinstance(node, Operation) and node.operator == "binom"
         return self.listing(children(node)) if is_column else self.claims(node)
 
@@ -63,7 +66,10 @@ class Chains:
             case Draw(subject=subject, law=law) if subject.given or all(map(self.is_name, subject.items)):
                 return self.claims(bare(law))
             case Draw(subject=Group(items=(first,), given=()), law=second):
-                return self.claims(first) + [replace(c, is_approximate=True) for c in self.claims(second)]
+                claims = self.claims(second)
+                if isinstance(claims[0].value, Distribution):  # that of a function, such as (θ − 5)/2
+                    return claims
+                return self.claims(first) + [replace(claim, is_approximate=True) for claim in claims]
             case Chain(relations=relations) if self.want is Want.BOUNDARY and set(relations) <= {"=", "≈"}:
                 return self.equations(node)
             case Chain(relations=relations) if set(relations) <= _EQUALITIES:
@@ -160,7 +166,7 @@ class Chains:
         if (label := self.as_label(node)) is not None:
             return Claim(label)
         if (law := law_in(node, self.reader)) is not None:
-            return Claim(law, decimals_in(node))
+            return Claim(law, decimals_in(node), is_indirect=not as_call(node))
         if question := headings.question_in(node, self.reader):
             raise question.span.error(_ONLY_A_NAME)
         value = self.reader.arithmetic(node)
@@ -195,6 +201,18 @@ class Chains:
         if len(self.reader.labels) > 1 or any(map(self.reader.label, words)):
             raise node.span.error("this is not one of the labels; give the label alone")
         return _new_label(node) if all(isinstance(word, Name | Quoted) for word in words) else None
+
+
+def _left_sides(node: Node) -> tuple[Node, ...]:
+    """What follows ∝ is not equal to the quantity, and so is no name for it."""
+    match node:
+        case Draw(subject=side, law=rest) | Pair(key=side, value=rest):
+            return side, *_left_sides(bare(rest))
+        case Chain(members=members, relations=relations) if set(relations) <= _EQUALITIES:
+            return members[: relations.index("∝") + 1 if "∝" in relations else -1]
+        case Chain(members=(_, middle, _)):
+            return (middle,)
+    return ()
 
 
 def _new_label(node: Node) -> Label:

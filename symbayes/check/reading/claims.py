@@ -12,6 +12,7 @@ from symbayes.check.reading.inputs import Calculations
 from symbayes.core.errors import NotationError
 from symbayes.core.numbers import stack
 from symbayes.notation.display import Braced, Keyed, Listing, equation
+from symbayes.notation.tree import Node
 
 
 class Want(Enum):
@@ -66,6 +67,7 @@ class Claim:
     is_unevaluated: bool = False  # written as an integral or a sum
     is_approximate: bool = False  # written after ≈
     is_centred: bool = False  # an interval written with ±
+    is_indirect: bool = False  # a law whose parameters were not written, as in 5 + 2t₈
     doubt: NotationError | None = None  # notation that may not mean what it was read as
 
 
@@ -79,6 +81,8 @@ class Statement:
     new_symbols: int = 0  # names that the key does not have
     rivalry: NotationError | None = None  # for claims joined by `or` or `so`, should they disagree
     calculations: Calculations = field(default_factory=Calculations)
+    has_ratio: bool = False  # written as 9 : 1
+    sides: tuple[Node, ...] = ()  # that stand to the left of the last member, and may say what it is
 
 
 def gathered(entries: Sequence[Claim], labels: Sequence[Any] = ()) -> Claim:

@@ -1,5 +1,6 @@
 """Calculations on decimals, such as 1 − Φ(1.22), and how far rounding those decimals can have moved them."""
 
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -23,11 +24,17 @@ class Calculations(dict[Any, tuple["AnswerReader", Node]]):
         if value not in self:
             return sp.S.Zero
         reader, node = self[value]
-        inputs = [own for own in _decimals(node) if significant_digits(own.value) >= digits]
+        inputs = [own for own in _decimals(node) if _may_be_rounded(own.value, digits)]
         try:
             return sp.Add(*(abs(_nudged(node, own, reader) - value) for own in inputs[:_MOST_INPUTS]))
         except SymbayesError:
             return sp.S.Zero
+
+
+def _may_be_rounded(written: Decimal, digits: int) -> bool:
+    """0.45 is looked up in a table of Φ, but 1.4 is too coarse for that."""
+    shown = significant_digits(written)
+    return shown >= digits and (shown > 2 or last_place(written) * 10 < 1)
 
 
 def _decimals(node: Node) -> list[Number]:

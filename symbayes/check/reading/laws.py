@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
+from symbayes.algebra.polynomials import ONE, ZERO
 from symbayes.check.reading.claims import Want
+from symbayes.check.reading.transforms import moved
 from symbayes.core.errors import SymbayesError
 from symbayes.distributions import families
-from symbayes.distributions.compound import Mixture, Shifted
+from symbayes.distributions.compound import Mixture
 from symbayes.notation.names import split_name
 from symbayes.notation.tree import (
     Chain,
@@ -104,7 +106,7 @@ def is_squared(node: Node) -> bool:
 
 
 def _with_script(node: Node, reader: "AnswerReader") -> Node | None:
-    """`t_5`, `t_5(0, 1)`, `χ²_4` and `U_{[0, 1]}`, as calls. In a key, only a χ² is surely no symbol."""
+    """`t_5`, `t_5(0, 1)`, `χ²_4` and `U_{[0, 1]}`, as calls. In a key, a bare `t_5` may be a symbol."""
     name, rest = (call[0], call[1].items) if (call := as_call(node)) else (node, ())
     if has_square := is_squared(name):
         name = children(name)[0]
@@ -112,10 +114,14 @@ def _with_script(node: Node, reader: "AnswerReader") -> Node | None:
         return None
     stem, _, script = name.text.partition("_")
     title = "ChiSquared" if stem == "chi" and has_square else None
-    if not (has_square or reader.vocabulary.is_open):
+    if not has_square and (len(rest) > 1 or not reader.vocabulary.is_open):
         title = {"t": "StudentT", "U": "Uniform"}.get(stem)
     if not (title and script):
         return None
+    if title == "StudentT" and len(rest) == 1:
+        raise node.span.error("this needs a location and a scale")
+    if title == "StudentT" and len(rest) == 2 and is_squared(rest[1]):  # t₈(5, 2²) shows its scale
+        rest = rest[0], children(rest[1])[0]
     inside = reader.parse(script.rjust(name.span.end))
     items = inside.items if isinstance(inside, Group) else (inside,)
     return Run(node.span, (Name(name.span, title), Group(node.span, "(", (*items, *rest))))
@@ -124,8 +130,10 @@ def _with_script(node: Node, reader: "AnswerReader") -> Node | None:
 def _law(node: Node, reader: "AnswerReader", is_wanted: bool) -> Any | None:
     if isinstance(node, Operation) and node.operator in ("+", "*", "-"):
         return (_mixture(node, reader) or _shifted(node, reader)) if is_wanted else None
+    if is_wanted and (scripted := _with_script(node, reader)):
+        return reader.law(scripted)
     if not (call := as_call(node)):
-        return None
+        return _shifted(node, reader) if is_wanted and isinstance(node, Run) and node.items[1:] else None
     name, group = call
     if group.bracket == "{":
         return _equally_likely(group, reader) if is_wanted and name.text in ("U", "Unif", "Uniform") else None
@@ -222,22 +230,31 @@ def _weighted(term: Node) -> tuple[Node, Node] | None:
     return None
 
 
-def _shifted(node: Operation, reader: "AnswerReader") -> Any | None:
-    """`3 + Poisson(2)` or `2 * Beta(1, 2)`, as such a law is printed."""
-    *front, last = node.operands
-    call = as_call(last)
-    if not (
-        isinstance(last, Operation) or (call and call[0].text[0].isupper() and is_law_name(call[0].text))
+def _shifted(node: Node, reader: "AnswerReader") -> Any | None:
+    """`3 + Poisson(2)`, `2 * Beta(1, 2)`, `5 + 2t₈` or `2t₈ + 5`"""
+    operator, parts = getattr(node, "operator", "*"), children(node)
+    if (
+        isinstance(node, Run)
+        and len(parts) > 2
+        and as_call(call := Run(parts[-2].span.to(node.span), parts[-2:]))
     ):
-        return None
-    if call and call[0].text in reader.functions and len(call[1].items) == 1:
-        return None
-    if (law := _law(last, reader, is_wanted=True)) is None:
-        return None
-    parts: Any = law.args if isinstance(law, Shifted) else (law, 0, 1)
-    inner, offset, scale = parts
-    values = [reader.scalar(part) for part in front]
-    if node.operator == "+":
-        return Shifted(inner, offset + sp.Add(*values), scale)
-    factor = sp.Mul(*values) if node.operator == "*" else -1
-    return Shifted(inner, offset * factor, scale * factor)
+        parts = (*parts[:-2], call)
+    for *front, last in map(list, [parts, parts[::-1]] if operator == "+" else [parts]):
+        if _is_a_draw(last, reader) and (law := _law(last, reader, is_wanted=True)) is not None:
+            values = map(reader.scalar, [Run(node.span, tuple(front))] if isinstance(node, Run) else front)
+            if operator == "+":
+                return moved(law, sp.Add(*values), ONE)
+            return moved(law, ZERO, -ONE if operator == "-" else sp.Mul(*values))
+    return None
+
+
+def _is_a_draw(node: Node, reader: "AnswerReader") -> bool:
+    """Whether it may end in a law. Γ(a), `beta(a, b)` and the like are likelier functions here."""
+    if isinstance(node, Operation) or _with_script(node, reader):
+        return True
+    if not (call := as_call(node)):
+        return isinstance(node, Run)
+    text, count = call[0].text, len(call[1].items)
+    if text in ("N", "t", "U"):
+        return reader.known(text) is None and (count > 1 or (text == "t" and not names_in(call[1])))
+    return text[0].isupper() and is_law_name(text) and not (text in reader.functions and count == 1)

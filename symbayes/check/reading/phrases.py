@@ -55,11 +55,20 @@ PHRASES = [
     # Arithmetic
     Rule("58 per cent", words("per ?cent"), "%"),
     Rule("7 out of 12", rf"(?<=\d) {words('out of|in|over|divided by')}(?= \d)", "/"),
+    Rule("6 plus or minus 1", words("plus or minus|plus/minus"), "±"),
     Rule("2 times 3", words("times"), "*"),
     Rule("int_0^1", r"(?<![\w\\])int(?=_\S{1,20}\^)", "∫"),
     Rule("Σ_k=1", r"Σ(?=_[{(]?\w{1,9} ?=|[ᵢⱼₖₙₓ]₌)", "∑"),
     Rule("sum_{k=1}", r"(?<![\w\\])sum(?=_[{(]\w ?=)", "∑"),
     Rule("prod_{k=1}", r"(?<![\w\\])prod(?=_[{(]\w ?=)", "∏"),
+]
+OF_NUMBERS = [
+    Rule("9 to 1", rf"(?<=\d) {words('to')}(?= \d)", " :"),
+    Rule("9:1 in favour", rf"(?<=\d) {words('in favou?r')}{END}"),
+]
+OF_LABELS = [
+    Rule("C is most likely", rf"\s{words('is (?:the )?(?:most|more) (?:likely|probable)')}{END}"),
+    Rule("choose C", rf"{START}{words('(?:we |I )?(?:choose|pick|select|decide for)')}(?= \S)"),
 ]
 OVER_THE_SAMPLE = [
     Rule(
@@ -89,6 +98,11 @@ _LAW_IN_WORDS = re.compile(
     r"(?P<rest>(?: ++distribut(?:ion|ed))?,?\s++(?:with(?: parameters?)?|(?P<on>on|over)\b|(?=mean)))?"
 )
 _EVENT = re.compile(r"(?<![A-Za-z])(?:P|Pr|p|E|Var)\}?(?:\\left)?[(\[]([^()\[\]]{1,200}?)(?:\\right)?[)\]]")
+_NOUN_AND_LABEL = re.compile(
+    rf"(?:\b[Tt]he )?(?:{TEXT}\{{)?\b(?P<noun>[^\W\d]{{3,20}}) ?\}}?\s{{1,9}}(?P<label>[\w{{}}]{{1,20}}+){END}"
+)
+_NOUNS = {"urn", "box", "bag", "bowl", "jar", "coin", "die", "door", "machine"}
+_NOUNS |= {"hypothesis", "model", "class", "action", "option"}
 _ORDINARY = re.compile(r"(?:[\w |=,]|\\(?:mid|theta|mu|lambda) ?)*+")
 
 
@@ -104,11 +118,28 @@ def in_signs(text: str, vocabulary: Vocabulary) -> str:
         text = blanked(text, *part.span())
     if want in (Want.LIST, Want.LAW):
         text = lists.with_signs(text, vocabulary.labels, kept)
-    text = respelt(text, PHRASES + OVER_THE_SAMPLE * bool(vocabulary.sample), kept)
+    if want is Want.LABEL or len(vocabulary.symbols) <= 1:
+        text = _without_its_noun(respelt(text, OF_LABELS, kept), vocabulary)
+    rules = PHRASES + OVER_THE_SAMPLE * bool(vocabulary.sample) + OF_NUMBERS * (want is Want.NUMBER)
+    text = respelt(text, rules, kept)
     text = unboxed(lists.with_commas(text, kept, is_wanted=want in (Want.LIST, Want.LAW)))
     if want in (Want.LAW, Want.ANY):
         return respelt(_with_laws_called(respelt(text, OF_LAWS, kept), vocabulary), KEYWORDS, kept)
     return text
+
+
+def _without_its_noun(text: str, vocabulary: Vocabulary) -> str:
+    """`urn C` as `C`, unless the noun is part of a label."""
+    found = _NOUN_AND_LABEL.search(text)
+    if (
+        not found
+        or vocabulary.is_open
+        or any(found["noun"].casefold() in own.casefold() for own in vocabulary.labels)
+    ):
+        return text
+    noun = found["noun"].casefold()
+    is_known = noun in _NOUNS or (vocabulary.want is Want.LABEL and noun in vocabulary.symbols)
+    return blanked(text, found.start(), found.start("label")) if is_known else text
 
 
 def _names_in(text: str, vocabulary: Vocabulary) -> Iterator[range]:

@@ -12,9 +12,10 @@ import sympy as sp
 from symbayes.algebra import special
 from symbayes.algebra.bracketing import Root
 from symbayes.check.reading import guards, samples, spelling
-from symbayes.check.reading.claims import Want
+from symbayes.check.reading.claims import Want, is_scalar
 from symbayes.check.reading.inputs import Calculations
 from symbayes.check.reading.laws import GREEK_GAMMAS
+from symbayes.check.reading.ratios import with_ratios
 from symbayes.check.reading.vocabulary import Vocabulary, key_of
 from symbayes.core import limits
 from symbayes.core.errors import NotationError
@@ -54,7 +55,7 @@ class AnswerReader(LawReader):
         self.vocabulary, self.digits_so_far = vocabulary, 0.0
         self.reading = self.choices = reading
         self.symbols, self.labels = dict(vocabulary.symbols), dict(vocabulary.labels)
-        self.calculations = Calculations()
+        self.calculations, self.has_ratio = Calculations(), False
         self.nudge: tuple[Node, Any] | None = None  # a numeral, and the value to give it instead
         self.functions = guards.FUNCTIONS
         self.operators = {**self.operators, "binom": guards.binomial, "!": guards.factorial}
@@ -68,6 +69,8 @@ class AnswerReader(LawReader):
         return self.choices.parse(text, self.respell)
 
     def respell(self, tokens: list[Token]) -> list[Token]:
+        if ratios := with_ratios(tokens, self.vocabulary.want):
+            tokens, self.has_ratio = ratios, True
         return spelling.respelt(tokens, self)
 
     def knows(self, text: str) -> bool:
@@ -108,7 +111,7 @@ class AnswerReader(LawReader):
             return self.nudge[1]
         value = self._loosely(node)
         value = super()._evaluate(node) if value is None else value
-        if isinstance(node, Operation | Run) and isinstance(value, sp.Expr) and not self.indices:
+        if isinstance(node, Operation | Run) and is_scalar(value) and not self.indices:
             self.calculations[value] = self, node
         if getattr(value, "is_Rational", False):
             digits = max(value.p.bit_length(), value.q.bit_length()) * 0.3

@@ -22,7 +22,7 @@ from symbayes.notation.tree import Span
 _MOST_PARTS = 10
 _PLAIN = re.compile(r"(?:[-+/^()%\d]|[.,](?=\d)|, | ?[-+/^] )*+")
 _LEADING = re.compile(r"\s*+(=|≈|∝|~|∼|≃|≒|≅|\\(?:approx|propto|simeq|sim|doteq|cong)(?![a-z]))")
-_BOTH_SIGNS = re.compile(r"±|\\pm(?![a-z])|\+/-")
+_BOTH_SIGNS = re.compile(r"±|\\pm(?![a-z])|\+ ?/ ?[-−]|\+-(?= )")
 _OR = r"⇒\s*+(?:or\b)?|(?<![\w{])or(?!\w)|\\text ?\{ ?or ?\}"
 _ASIDE = re.compile(r"(?<=[\d%})]) \s*+\((\s*+(?:(=|≈|~|⇒|or|\\approx)|[-\d.,/\\% ]*+(?=\)))[^()]*+)\)\s*+$")
 
@@ -55,7 +55,14 @@ class _Statement:
         variable = self.chains.variable or (self.support and self.support.variable)
         new_symbols = len(self.reader.symbols) - len(self.vocabulary.symbols)
         return Statement(
-            tuple(claims), variable, self.support, new_symbols, rivalry, self.reader.calculations
+            tuple(claims),
+            variable,
+            self.support,
+            new_symbols,
+            rivalry,
+            self.reader.calculations,
+            self.reader.has_ratio,
+            self.chains.sides,
         )
 
     def parts(self, text: str) -> Iterator[str]:
@@ -114,6 +121,7 @@ class _Statement:
             chains.read(_BOTH_SIGNS.sub(lambda match, sign=sign: sign.ljust(len(match[0])), text))
             for sign in "-+"
         )
+        self.chains.sides = chains.sides or self.chains.sides
         pairs = zip(low, high, strict=True)
         return [
             one if one.value == other.value and one.value.is_Matrix else _centred(one, other)
