@@ -4,12 +4,13 @@ import tomllib
 from pathlib import Path
 
 import pytest
+import sympy as sp
 
 import symbayes as sb
 
 
 def questions():
-    for name in ("left-sides", "other-forms"):
+    for name in ("left-sides", "other-forms", "coursework"):
         text = (Path(__file__).with_name("answers") / f"{name}.toml").read_text(encoding="utf-8")
         for problem in tomllib.loads(text)["problem"]:
             for question, answers in problem["ask"].items():
@@ -27,3 +28,16 @@ def test_verdicts(problem, question, answers):
     key = key_to(problem, question)
     expected = {answer: verdict for verdict, own in answers.items() for answer in own}
     assert {answer: sb.check(key, answer).verdict for answer in expected} == expected
+
+
+def test_a_question_that_was_put_through_a_method():
+    posterior = sb.Model.from_text("theta ~ Beta(7, 3)").observe({})
+    variance = posterior.var(sp.Symbol("theta"))
+    assert [sb.check(variance, f"{side} = 21/1100").verdict for side in ("Var", "sd")] == [
+        "correct",
+        "undecided",
+    ]
+
+
+def test_the_doubt_quotes_the_left_side():
+    assert "'P(θ<0.5)'" in sb.check("P(θ > 1/2) = 233/256", "P(θ<0.5) = 0.91").hint

@@ -205,6 +205,7 @@ ask = { 1a = "theta", 1b = "E[theta]", 1c = "mode(theta)", 2 = "E[1 - theta]" }"
             "\\begin{enumerate}\n\\item\n\\begin{enumerate}\n\\item Beta(7, 3)\n\\item 0.7\n\\item 3/4\n"
             "\\end{enumerate}\n\\item 0.3\n\\end{enumerate}",
         ),
+        ("s.toml", '2 = 0.3\n[1]\na = "Beta(7, 3)"\nb = 0.7\nc = "3/4"'),
         ("t.csv", 'student,1(a),Q1 (b),Question 1 c: the mode,2.\nS,"Beta(7, 3)",0.7,3/4,0.3'),
         ("t.csv", 'student,Response 1,Response 2,Response 3,Response 4\nS,"Beta(7, 3)",0.7,3/4,0.3'),
     ],

@@ -146,6 +146,12 @@ def _from_toml(text: str, names: list[str]) -> tuple[Answers, str]:
         return labelled.assigned(text, names), f"it was read line by line, because {error.cause}"
     for key in [key for key in content if key.lower() == "answers" and isinstance(content[key], dict)]:
         content |= content.pop(key)
+    for key in [
+        key for key in content if isinstance(content[key], dict) and not labelled.name_for(key, names)
+    ]:
+        parts = {f"{key}{part}": value for part, value in content[key].items()}  # a under [1] is 1a
+        if any(labelled.name_for(part, names) for part in parts):
+            content = {other: value for other, value in content.items() if other != key} | parts
     found = {
         name: (_spelt(value),) for key, value in content.items() if (name := labelled.name_for(key, names))
     }

@@ -23,6 +23,7 @@ from symbayes.notation.tree import Node
 _SECONDS = 2  # to work out what a left side names
 _IN_ITS_UNITS = {Kind.LAW, Kind.MEAN, Kind.MEDIAN, Kind.MODE, Kind.QUANTILE, Kind.INTERVAL, Kind.VALUE}
 _ASKABLE = {Kind.PROBABILITY, Kind.MEAN, Kind.VARIANCE, Kind.MEDIAN, Kind.MODE}
+_NEW = re.compile(r"(?<=.)(?:tilde|_new|_next|_n\+1|′)$")
 _STANDARDISED = {"Z", "z", "T", "t"}
 
 
@@ -33,12 +34,19 @@ class Naming:
         self.key, self.question = key, question_of(key)
         self.asked, self.own = self.question.asked, self.question.subject_symbols
         self.variables = self.question.hidden | self.question.observed
-        self.named = as_meant(quantity_in(sides, self.question.hypotheses), key, self.own)
-        if self.named and self.asked and (self.named.kind, self.asked.kind) == (Kind.VALUE, Kind.PROBABILITY):
-            event = self.question.hypotheses.get(str(self.named.subject))  # as in `H1: 0.3`
-            self.named = (
-                self.named if event is None else replace(self.named, kind=Kind.PROBABILITY, subject=event)
-            )
+        named = as_meant(quantity_in(sides, self.question.hypotheses), key, self.own)
+        self.named = named and self._in_the_model(named)
+
+    def _in_the_model(self, named: Quantity) -> Quantity:
+        """`H1: 0.3` gives a probability, and `x_new ~ …` the law of a draw of x."""
+        if self.asked is None or not isinstance(named.subject, sp.Symbol):
+            return named
+        event = self.question.hypotheses.get(named.subject.name)
+        if event is not None and (named.kind, self.asked.kind) == (Kind.VALUE, Kind.PROBABILITY):
+            return replace(named, kind=Kind.PROBABILITY, subject=event)
+        draw = sp.Symbol(_NEW.sub("", named.subject.name), real=True)
+        is_new = draw in self.question.observed and named.subject not in self.variables
+        return replace(named, subject=draw) if is_new else named
 
     @property
     def other(self) -> str | None:
@@ -101,10 +109,12 @@ class Naming:
         return _clash(_normal(asked.subject), _normal(subject))
 
     def _is_another_kind(self, asked: Quantity, named: Quantity) -> bool:
-        is_a_word = named.subject is None and named.form == IT
-        if named.kind is Kind.PROBABILITY and is_a_word:  # θ itself is often a probability
-            return asked.kind not in {*_IN_ITS_UNITS, Kind.EVIDENCE}
         symbols = set() if named.subject is None else named.subject.free_symbols
+        is_vague = named.subject is None or (
+            named.subject.is_Symbol and not symbols & (self.variables | self.own)
+        )
+        if named.kind is Kind.PROBABILITY and is_vague and named.form == IT:  # θ itself may be P(heads)
+            return asked.kind not in {*_IN_ITS_UNITS, Kind.EVIDENCE}
         match asked.kind, named.kind:
             case Kind.LAW | Kind.INTERVAL, Kind.MEAN | Kind.VARIANCE:  # as in `the mean ~ N(6, 1)`
                 return named.subject is not None
@@ -112,7 +122,8 @@ class Naming:
                 is_cumulative = isinstance(named.subject, sp.Rel) and not named.subject.is_Equality
                 return named.form != IT or is_cumulative or bool(symbols & self.question.hidden - self.own)
             case Kind.EVIDENCE, Kind.PROBABILITY | Kind.LIKELIHOOD:
-                return named.form != asked.form or bool(symbols & self.question.hidden)
+                is_other = bool(symbols & self.question.hidden) or self.question.denies(named.subject)
+                return is_other or named.form != asked.form
         return True
 
     def _is_another_value(self, formula: Any) -> bool:
@@ -140,7 +151,7 @@ class Naming:
         for condition in {_normal(own) for own in named.given} - given:
             symbols = condition.free_symbols
             is_shorter = condition in stated or (condition.is_Equality and symbols <= given)
-            if symbols & watched and not is_shorter:
+            if (symbols & watched and not is_shorter) or self.question.denies(condition):
                 return True
         return False
 
@@ -222,7 +233,7 @@ def _normal(subject: Any) -> Any:
         return subject if subject.has(Label) else subject.canonical
     if isinstance(subject, sp.Rel):
         ends: Any = subject
-        gap = sp.expand(ends.gts - ends.lts)
+        gap = ends.gts - ends.lts
         is_closed = ends.rel_op in ("<=", ">=") and gap.as_coeff_Add()[0].is_Integer
         return (sp.Ge if is_closed else sp.Gt)(gap, 0, evaluate=False)
     return subject

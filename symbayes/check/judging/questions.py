@@ -11,6 +11,7 @@ from symbayes.check.reading.claims import Want
 from symbayes.check.reading.quantities import Kind, Quantity, quantity_in
 from symbayes.check.reading.vocabulary import key_of
 from symbayes.core.errors import SymbayesError
+from symbayes.core.labels import Label
 from symbayes.derive.source import Source
 from symbayes.distributions.families import Bernoulli
 from symbayes.notation.parser import parse
@@ -37,10 +38,20 @@ class Question:
     hidden: frozenset[Any] = frozenset()
     observed: frozenset[Any] = frozenset()
     hypotheses: dict[str, Any] = field(default_factory=dict)
+    data: dict[Any, Any] = field(default_factory=dict)  # of the variables that were drawn once
 
     @property
     def subject_symbols(self) -> set[Any]:
         return set() if self.asked is None or self.asked.subject is None else self.asked.subject.free_symbols
+
+    def denies(self, event: Any) -> bool:
+        """Whether `event` gives the data another value than they have."""
+        if not isinstance(event, sp.Eq) or (seen := self.data.get(event.lhs)) is None:
+            return False
+        is_alike = all(side.is_number for side in (seen, event.rhs)) or all(
+            isinstance(side, Label) for side in (seen, event.rhs)
+        )
+        return is_alike and seen != event.rhs
 
 
 @lru_cache(maxsize=256)
@@ -59,7 +70,8 @@ def question_of(key: Key) -> Question:
         asked = replace(asked, kind=Kind.LAW) if key.source.kind in ("law", "draw_by_draw") else None
     if asked and asked.kind is not Kind.EVIDENCE and state.data:
         asked = replace(asked, stage=asked.stage or "posterior")
-    return Question(asked, frozenset(everything - seen), frozenset(everything & seen), hypotheses)
+    data = {own: value for x, value in state.known.items() for own in _entries(x) & everything}
+    return Question(asked, frozenset(everything - seen), frozenset(everything & seen), hypotheses, data)
 
 
 def as_meant(quantity: Quantity | None, key: Key, variables: set[Any]) -> Quantity | None:

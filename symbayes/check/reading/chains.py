@@ -53,7 +53,7 @@ class Chains:
         self.sides: tuple[Node, ...] = ()
 
     def read(self, text: str) -> list[Claim]:
-        node = bare(self.reader.parse(text))
+        node = _with_its_bar_first(bare(self.reader.parse(text)))
         self.sides = _left_sides(node) or self.sides if self.want is not Want.BOUNDARY else ()
         is_column = self.want is Want.LIST and isinstance(node, Operation) and node.operator == "binom"
         return self.listing(children(node)) if is_column else self.claims(node)
@@ -191,9 +191,14 @@ class Chains:
 
     def as_label(self, node: Node) -> Any | None:
         if self.want is Want.LABEL:
-            return self.reader.label(node) or self.other_label(node)
+            return self.reader.label(node) or self.capitalised_label(node) or self.other_label(node)
         is_word = isinstance(node, Name | Quoted) and self.reader.known(node.text) is None
         return self.reader.label(node) if self.want is Want.LAW and is_word else None
+
+    def capitalised_label(self, node: Node) -> Label | None:
+        """A word may have a capital because it starts the answer. For a letter, case matters."""
+        text = node.span.text
+        return self.reader.labels.get(text.lower()) if len(text) > 2 and text.istitle() else None
 
     def other_label(self, node: Node) -> Label | None:
         """Where all the labels are known, anything else may be one of them in other words."""
@@ -201,6 +206,18 @@ class Chains:
         if len(self.reader.labels) > 1 or any(map(self.reader.label, words)):
             raise node.span.error("this is not one of the labels; give the label alone")
         return _new_label(node) if all(isinstance(word, Name | Quoted) for word in words) else None
+
+
+def _with_its_bar_first(node: Node) -> Node:
+    """`θ | x ∝ …` as `(θ | x) ∝ …`, where the parser takes all that follows the bar for a condition."""
+    match node:
+        case Group(bracket="", given=(*given, Chain(members=members, relations=signs))) if "∝" in signs:
+            cut = signs.index("∝")
+            span = members[0].span.to(members[cut].span)
+            last = Chain(span, members[: cut + 1], signs[:cut]) if cut else members[0]
+            side = Group(node.span.to(span), "(", node.items, (*given, last))
+            return Chain(node.span, (side, *members[cut + 1 :]), signs[cut:])
+    return node
 
 
 def _left_sides(node: Node) -> tuple[Node, ...]:

@@ -23,6 +23,7 @@ from symbayes.notation.tree import (
 )
 
 _A_VALUE = re.compile(r"\d[./]\d++(?! ?\\?%)|\\[dt]?frac")
+_DENSITIES = ("p", "f", "F")  # p(0) is no product
 _DENIALS = {"not", "no", "never", "neither", "wrong", "minus"}
 
 
@@ -43,7 +44,8 @@ def is_heading(node: Node, reader: AnswerReader) -> bool:
             return text not in ("e", "pi") and not text.startswith("C_")
         case Run(items=(Name(text=text), Group(items=items))):
             is_function = text in reader.functions or is_law_name(text)
-            return not is_function and all(isinstance(item, Name) for item in items)
+            kinds = Name | Number if text in _DENSITIES and reader.known(text) is None else Name
+            return not is_function and all(isinstance(item, kinds) for item in items)
     return False
 
 
