@@ -30,7 +30,7 @@ MARKUP = [
     # Signs with marks on them
     Rule(r"\overset{iid}{\sim}", _STACKED + r"(?:\{[dD]\}\{=\}|\{.{1,20}?\}\{\\sim\})", "~"),
     Rule(r"\overset{def}{=}", _STACKED + r"\{\\?\w{1,9}\}\{=\}", "="),
-    Rule("p^* = 1", r"(?<=[^\W\d])(?:\^\*|\^\{\*\}|\*)(?= ?[=≈,)])"),
+    Rule("p^* = 1", r"(?<=[^\W\d])(?:\^\*|\^\{\*\}|\*)(?= ?[=≈,)])", "′"),
     Rule("LR+ = 19", r"(?<=\bLR)\+(?= ?[=≈])"),
     Rule("s.d. = 2", r"\b([sS])\.([deDE])\.?(?= ?[=≈:]| is)", r"\1\2"),
     Rule("post. mean = 2", r"(?i)\b(post|std?|dev|var|prob|est|pred)\.(?= ?[=≈:]| [a-z])", r"\1"),
