@@ -18,6 +18,7 @@ from symbayes.check.judging.findings import (
     unsure,
     worst,
 )
+from symbayes.check.judging.intervals import centred_fit
 from symbayes.check.judging.scalars import Scalars
 from symbayes.check.keys import Key, symbols_of
 from symbayes.check.reading.claims import Claim, Statement, Table, is_scalar
@@ -30,7 +31,7 @@ class FormulaJudge:
 
     def __init__(self, key: Key, statement: Statement, claim: Claim, digits: float) -> None:
         self.key, self.statement, self.claim = key, statement, claim
-        self.scalars = Scalars(key.facts, claim.decimals, key.decimals, digits)
+        self.scalars = Scalars(key.facts, claim.decimals, key.decimals, digits, statement.calculations)
         self.is_proportional = claim.is_proportional or key.is_proportional
 
     def formula(self, expected: Any, given: Any) -> Finding:
@@ -92,7 +93,10 @@ class FormulaJudge:
         if not all(map(is_scalar, values)):
             return unlike("each entry should be a number")
         pairs = enumerate(zip(expected.flat(), self.scaled(values, sum(expected)), strict=True))
-        return worst(about(self.scalars.compare(*pair), _entry(index, expected)) for index, pair in pairs)
+        found = worst(about(self.scalars.compare(*pair), _entry(index, expected)) for index, pair in pairs)
+        if self.claim.is_centred and found.fit is not Fit.EQUAL and len(values) == 2:
+            return centred_fit(expected.flat(), values, self.scalars)
+        return found
 
     def scaled(self, values: list[Any], total: Any) -> list[Any]:
         """After ∝, weights are brought to the expected total."""
@@ -107,6 +111,8 @@ class FormulaJudge:
         weights = list(given.values())
         if not all(map(is_scalar, weights)):
             return unlike("each entry should be a number")
+        if self._is_as_odds(expected, given):
+            return unsure("it gives odds, where a probability is expected for each value")
         if strangers := [label for label in given if label not in expected and isinstance(label, Label)]:
             reason = f"'{strangers[0]}' is not one of the labels"
             return unsure(reason) if self.entries(in_order, given).is_match else differing(reason)
@@ -122,6 +128,15 @@ class FormulaJudge:
             about(self.scalars.compare(expected.get(v, zero), shares.get(v, zero)), f"the entry for {v}")
             for v in {**expected, **shares}
         )
+
+    def _is_as_odds(self, expected: Table, given: Table) -> bool:
+        """`9 : 1` reads as a table with one entry."""
+        if len(given) != 1 or len(expected) != 2:
+            return False
+        ((first, second),), (p, q) = given.items(), expected.values()
+        if isinstance(first, Label) or 0 in (p, q, second):
+            return False
+        return any(self.scalars.compare(odds * second, first).is_match for odds in (p / q, q / p))
 
 
 def named(symbols: list[Any], *names: str | None) -> list[Any]:
