@@ -65,6 +65,8 @@ def ask(problem, question):
         (("a, b ~ Mixture(1/2: 0, 1/2: Normal(0, 1))", {}), "P(a*b >= 0)", "7/8"),
         (("a ~ Exponential(1); b ~ Exponential(2)", {}), "min(a, b)", "Gamma(1, 3)"),
         (("x ~ Normal(0, 1)", {}), "x^2", "Gamma(1/2, 1/2)"),
+        (("u ~ Uniform(0, 1)", {}), "floor(3u)", "{0: 1/3, 1: 1/3, 2: 1/3}"),
+        (("t ~ Beta(5, 3)", {}), "estimate(t, a, t log(t/a) + (1 - t) log((1 - t)/(1 - a)))", "5/8"),
         (("x ~ Normal(0, 1)", {}), "E[sin(x)]", "0"),
         (("p ~ Beta(2, 3)", {}), "P(logit(p) > 0)", "5/16"),
         (("x ~ Binomial(2, 1/2)", {}), "E[1/x | x > 0]", "5/6"),

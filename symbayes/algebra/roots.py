@@ -92,6 +92,8 @@ def zeros(expr: Any, x: Any, low: Any, high: Any) -> list[Any]:
     if not depends(expr, [x]) or isinstance(expr, sp.exp | Gammas) or (expr.is_Pow and expr.base.is_positive):
         return []
     found = solutions(expr, x)
+    if found is None and expr.has(sp.log) and not (opened := sp.expand_mul(expr)).has(sp.log):
+        return zeros(opened, x, low, high)
     if found is None and expr.free_symbols == {x} and not (low.free_symbols or high.free_symbols):
         return _isolate(expr, x, low, high)
     if found is None:

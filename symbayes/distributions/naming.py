@@ -72,6 +72,9 @@ def name(terms: list[Term], x: Any, whole: bool, total: Any = None) -> Named:
     weights = [neat(constant * own.value) for constant, (_, own, _) in zip(constants, pieces, strict=True)]
     if len(matches) == len(pieces) <= _MOST_COMPONENTS and all(map(_is_weight, weights)):
         shares = sp.Tuple(*(finished(weight / sp.Add(*weights)) for weight in weights))
+        if whole and all(shape.low == shape.high and shape.low.is_number for shape in found):
+            points, shares = zip(*sorted(zip((s.low for s in found), shares, strict=True)), strict=True)
+            return Named(Finite.unchecked(sp.Tuple(*points), sp.Tuple(*shares)), pieces)
         return Named(Mixture.unchecked(shares, sp.Tuple(*map(law_of, matches))), pieces)
     relative = [replace(shape, constant=[constant]) for constant, shape in zip(constants, found, strict=True)]
     return Named(unnamed(relative, sp.Add(*weights)), pieces)
