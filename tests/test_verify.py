@@ -228,6 +228,24 @@ def test_unusable_files_are_refused(save, name, content, cause):
     assert result.exit_code == 2 and name in result.output and cause in result.output
 
 
+@pytest.mark.parametrize("form", ["text", "json", "github", "html", "markdown"])
+def test_unreadable_files_are_named_and_the_others_proofread(save, tmp_path, form):
+    (tmp_path / "latin.tex").write_bytes("é".encode("latin-1"))
+    save("broken.ipynb", "{")
+    save("sound.md", "$1+1=3$")
+    result = run(tmp_path, "-f", form)
+    assert result.exit_code == 2 and "sound.md" in result.stdout
+    for words in ("latin.tex", "not UTF-8", "broken.ipynb", "not JSON"):
+        assert words in result.stdout and result.stderr.count(words) == 1
+
+
+def test_an_unreadable_chapter_is_reported_once_and_never_overwritten(save, tmp_path):
+    (chapter := tmp_path / "one.tex").write_bytes(b"\xe9")
+    book = save("main.tex", r"\documentclass{book}\input{one}")
+    assert [[file for file, _ in sb.verify(path).unread] for path in (book, tmp_path)] == [[chapter]] * 2
+    assert run(tmp_path, "-o", chapter).exit_code == 2 and chapter.read_bytes() == b"\xe9"
+
+
 def test_a_report_never_overwrites_its_document(save):
     path = save("a.md", "$1+1=2$")
     assert run(path, "-o", path).exit_code == 2 and path.read_text() == "$1+1=2$"

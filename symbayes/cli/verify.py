@@ -20,7 +20,7 @@ from symbayes.cli.output import Output
 def verify(files: tuple[Path, ...], problem: Path | None, unchecked: bool, output: Output) -> None:
     """Proofread the mathematics in notebooks, Markdown and LaTeX FILES, or folders of them.
 
-    Exits with 1 if it finds a slip.
+    Exits with 1 if it finds a slip, and with 2 if it cannot read one of the files.
 
     \b
     Examples:
@@ -32,8 +32,10 @@ def verify(files: tuple[Path, ...], problem: Path | None, unchecked: bool, outpu
 
     streams.working_on("proofreading")
     report = documents.verify(*files, problem=problem)
-    output.spare(problem, *map(Path, report.files))
+    for _, error in report.unread:
+        streams.say(f"error: {error}")
+    output.spare(problem, *map(Path, report.files), *(file for file, _ in report.unread))
     own = {form: partial(write, report, unchecked) for form, write in FORMATS.items()}
     output.deliver(partial(document, report, unchecked), own)
-    if report.findings:
-        raise click.exceptions.Exit(1)
+    if report.unread or report.findings:
+        raise click.exceptions.Exit(2 if report.unread else 1)

@@ -41,9 +41,15 @@ def summary(report: Report) -> str:
     counts, slips = report.counts, len(report.findings)
     tally = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict)
     if slips:
-        return f"{_plural(slips, 'slip')} in {_plural(len(report.files), 'file')}. Links: {tally}."
-    outcome = "No slip in the links that were checked" if counts[Verdict.RIGHT] else "Nothing was checked"
-    return f"{outcome}. Links: {tally}."
+        outcome = f"{_plural(slips, 'slip')} in {_plural(len(report.files), 'file')}"
+    else:
+        outcome = "No slip in the links that were checked" if counts[Verdict.RIGHT] else "Nothing was checked"
+    unread = f" {_plural(len(report.unread), 'file')} could not be read." if report.unread else ""
+    return f"{outcome}. Links: {tally}.{unread}"
+
+
+def _unread(report: Report) -> list[str]:
+    return [printable(f"{error.place}: not read: {error.cause}") for _, error in report.unread]
 
 
 def _headline(finding: Finding) -> str:
@@ -74,7 +80,7 @@ def as_text(report: Report, unchecked: bool = False) -> str:
         lines += [*(f"        {side}" for side in _sides(finding)), ""]
     for link in _unchecked(report) if unchecked else ():
         lines.append(f"{link.place}: unchecked: {_short(link.reason)}: {_claim(link)}")
-    return wrapped("\n".join([*lines, summary(report), ""]))
+    return wrapped("\n".join([*lines, *_unread(report), summary(report), ""]))
 
 
 def document(report: Report, unchecked: bool = False) -> Document:
@@ -93,7 +99,8 @@ def document(report: Report, unchecked: bool = False) -> Document:
         (link.place, _claim(link), _short(link.reason)) for link in _unchecked(report) if unchecked
     ):
         sections.append(Section(("Not checked",), [Table("unchecked", (), ("place", "link", "why"), rows)]))
-    return Document("Proofreading", [Note("summary", (summary(report),))], sections=sections)
+    notes = [Note("summary", (summary(report),)), *(Note("unread", (line,)) for line in _unread(report))]
+    return Document("Proofreading", [*notes], sections=sections)
 
 
 def _unchecked(report: Report) -> list[Link]:
@@ -109,6 +116,10 @@ def as_json(report: Report, unchecked: bool = False) -> str:
     numbers = {id(link): number for number, link in enumerate(report.links)}
     content = {
         "files": report.files,
+        "unread": [
+            {"file": str(file), "line": error.place.line, "cause": error.cause}
+            for file, error in report.unread
+        ],
         "counts": report.counts,
         "findings": [[numbers[id(link)] for link in finding] for finding in report.findings],
         "links": list(map(asdict, report.links)),
@@ -117,28 +128,31 @@ def as_json(report: Report, unchecked: bool = False) -> str:
 
 
 def as_github(report: Report, unchecked: bool = False) -> str:
-    lines = [_annotation("error", f[0], "\n".join([_headline(f), *_sides(f)])) for f in report.findings]
-    lines += [_annotation("notice", u, f"{u.reason}: {_claim(u)}") for u in _unchecked(report) if unchecked]
+    lines = [_on_link("error", f[0], "\n".join([_headline(f), *_sides(f)])) for f in report.findings]
+    lines += [_on_link("notice", u, f"{u.reason}: {_claim(u)}") for u in _unchecked(report) if unchecked]
+    lines += [_annotation("error", str(file), "title=not read", error.cause) for file, error in report.unread]
     return "\n".join([*lines, summary(report), ""])
 
 
-def _annotation(level: str, link: Link, message: str) -> str:
+def _on_link(level: str, link: Link, message: str) -> str:
     """A line in a cell is no line of the notebook's file, so there the place goes in the title."""
+    in_cell = f"title=cell {link.cell} line {link.line}"
+    return _annotation(
+        level, link.file, in_cell if link.cell else f"line={link.line},title=symbayes", message
+    )
 
+
+def _annotation(level: str, file: str, place: str, message: str) -> str:
     def quoted(text: str, special: str) -> str:
         return "".join(f"%{ord(c):02X}" if c in special else c for c in text)
 
-    place = (
-        f"line={link.line},title=symbayes"
-        if link.cell is None
-        else f"title=cell {link.cell} line {link.line}"
-    )
-    file, text = quoted(link.file, "%\r\n:,"), quoted(message, "%\r\n")
+    file, text = quoted(file, "%\r\n:,"), quoted(message, "%\r\n")
     return f"::{level} file={file},{place}::{text}"
 
 
 def as_html(report: Report, unchecked: bool = False) -> str:
     parts = [f"<h1>Proofreading</h1><p>{escape(summary(report))}</p>"]
+    parts += [f'<p class="wrong">{escape(line)}</p>' for line in _unread(report)]
     parts += [f'<b class="{verdict}">{mark} {verdict}</b>' for verdict, mark in _MARKS.items()]
     for file, links in groupby(report.links, lambda link: link.file):
         parts.append(f"<h2>{escape(file)}</h2>")

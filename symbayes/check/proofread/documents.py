@@ -12,6 +12,7 @@ from symbayes.check.proofread.joins import Joiner
 from symbayes.check.proofread.judge import judge
 from symbayes.check.proofread.links import Judgement, Link, Report, Verdict, unchecked
 from symbayes.check.proofread.memory import Memory
+from symbayes.files.documents.passages import Unread
 from symbayes.files.documents.reading import Chain, Document, Table, read_documents
 
 if TYPE_CHECKING:
@@ -19,12 +20,20 @@ if TYPE_CHECKING:
 
 
 def verify(*paths: str | Path, problem: "Problem | str | Path | None" = None) -> Report:
-    """Judges each link in these files and folders, and with a `problem`, each claim about its model."""
-    reader, files, links = _Proofreader(problem), [], []
+    """Judges each link in these files and folders, and with a `problem`, each claim about its model.
+
+    A file that cannot be read is listed in the report's `unread`. If it is the only file, this raises.
+    """
+    reader, files, links, unread = _Proofreader(problem), [], [], []
     for document in read_documents(map(Path, paths)):
-        files.append(str(document.file))
-        links += reader.links(document)
-    return Report(tuple(files), tuple(links))
+        if isinstance(document, Unread):
+            unread.append(document)
+        else:
+            files.append(str(document.file))
+            links += reader.links(document)
+    if len(unread) == 1 and not files:
+        raise unread[0].error
+    return Report(tuple(files), tuple(links), tuple(unread))
 
 
 class _Proofreader:

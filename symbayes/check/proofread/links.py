@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from symbayes.files.documents.passages import Unread
+
 DEFINITION = "it is a definition, or gives a value"
 
 
@@ -64,6 +66,7 @@ Finding = tuple[Link, ...]  # one wrong link, or the two around one step
 class Report:
     files: tuple[str, ...]
     links: tuple[Link, ...]
+    unread: tuple[Unread, ...] = ()
 
     @property
     def counts(self) -> dict[Verdict, int]:

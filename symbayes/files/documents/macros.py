@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from symbayes.core import limits
 from symbayes.files.documents.asides import CODE, blank
-from symbayes.files.documents.passages import Passage, passages
+from symbayes.files.documents.passages import Passage, Unread, passages
 
 _COMMAND = re.compile(r"\\(?:(?:begin|end)\{\w+\}|[A-Za-z]+|.)")
 _NAME = r"\*?\s*+\{?\s*+(?P<name>\\[A-Za-z]++)\s*+\}?\s*+"
@@ -63,6 +63,7 @@ class Macros:
         self.folder = file.parent
         self.defined: dict[str, Macro] = {}
         self.included: list[tuple[Passage, str]] = []
+        self.unread: list[Unread] = []
         self._seen = {file.resolve()}
         self._allowance = limits.STEP_CHARACTERS
 
@@ -130,9 +131,11 @@ class Macros:
             real = file.resolve()
             if real.is_relative_to(self.folder.resolve()) and real.is_file() and real not in self._seen:
                 self._seen.add(real)
-                (passage,) = passages(file)
-                text = self.expanded(passage)
-                self.included += [(passage, text)] * (suffix == ".tex")
+                if isinstance(found := passages(file), Unread):
+                    self.unread += [found] * (suffix == ".tex")
+                    return
+                text = self.expanded(found[0])
+                self.included += [(found[0], text)] * (suffix == ".tex")
 
 
 def _defined(command: str, match: re.Match[str]) -> tuple[Macro, int]:

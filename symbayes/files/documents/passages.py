@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from symbayes.core import limits
-from symbayes.core.errors import Place, SymbayesError, located
+from symbayes.core.errors import Place, SymbayesError
 from symbayes.files.documents.asides import without_asides
 
 SUFFIXES = (".ipynb", ".md", ".markdown", ".rmd", ".qmd", ".tex")
@@ -45,6 +46,13 @@ class Passage:
         return covered
 
 
+class Unread(NamedTuple):
+    """A file that cannot be read, which is no reason to stop reading the others."""
+
+    file: Path
+    error: SymbayesError
+
+
 def documents_in(path: Path) -> list[Path]:
     """The file itself, or the documents in a folder, leaving out hidden ones."""
     if not path.is_dir():
@@ -63,13 +71,16 @@ def documents_in(path: Path) -> list[Path]:
     return found
 
 
-def passages(file: Path) -> list[Passage]:
-    with located(Place(str(file))):
+def passages(file: Path) -> list[Passage] | Unread:
+    try:
         text = _read(file)
         found = list(_cells(file, text)) if file.suffix.lower() == ".ipynb" else [Passage(file, None, text)]
         size = sum(len(passage.source) for passage in found)
         limits.at_most(size, limits.DOCUMENT_CHARACTERS, "a document may have at most {} characters of text")
-        return found
+    except SymbayesError as error:
+        error.place = error.place.within(Place(str(file)))
+        return Unread(file, error)
+    return found
 
 
 def _read(file: Path) -> str:

@@ -12,7 +12,7 @@ from symbayes.files.documents.chains import Step, chains
 from symbayes.files.documents.formulas import Formula, formulas
 from symbayes.files.documents.grids import grids
 from symbayes.files.documents.macros import Macros
-from symbayes.files.documents.passages import Passage, documents_in, passages
+from symbayes.files.documents.passages import Passage, Unread, documents_in, passages
 
 _HEADING = re.compile(
     r"^ {0,3}(?:#+ |\(?(?:[a-h]|[ivx]+|\d+)[.)] |\*\*|-{3,})"
@@ -59,7 +59,7 @@ class Document(NamedTuple):
     parts: list[Chain | Table]
 
 
-def read_documents(paths: Iterable[Path]) -> Iterator[Document]:
+def read_documents(paths: Iterable[Path]) -> Iterator[Document | Unread]:
     """Each file once. Those that a LaTeX file includes follow it, and are read with its macros."""
     files = [file for path in paths for file in documents_in(path)]
     done: set[Path] = set()
@@ -71,13 +71,18 @@ def read_documents(paths: Iterable[Path]) -> Iterator[Document]:
 
 
 def _is_a_main_file(file: Path) -> bool:
-    return file.suffix.lower() == ".tex" and r"\documentclass" in passages(file)[0].source
+    found = file.suffix.lower() == ".tex" and passages(file)
+    return isinstance(found, list) and r"\documentclass" in found[0].source
 
 
-def _with_included(file: Path) -> Iterator[Document]:
+def _with_included(file: Path) -> Iterator[Document | Unread]:
+    if isinstance(found := passages(file), Unread):
+        yield found
+        return
     macros = Macros(file)
-    yield _document(file, [(passage, macros.expanded(passage)) for passage in passages(file)])
+    yield _document(file, [(passage, macros.expanded(passage)) for passage in found])
     yield from (_document(passage.file, [(passage, text)]) for passage, text in macros.included)
+    yield from macros.unread
 
 
 def _document(file: Path, texts: list[tuple[Passage, str]]) -> Document:
