@@ -26,8 +26,13 @@ _LONE_LETTER = re.compile(
     r"(?:\\|(?<![A-Za-z]))(pi|phi|psi|sigma|eta|delta|[l-zN])(?![A-Za-z]|\s*(?:\^\{?\d\}?)?(?:[(\[_]|\\left))"
 )
 _DENIAL = re.compile(
-    r"common (?:mistake|error)|not true|fallac|incorrectly|wrongly|up to (?:a |scal)|for large"
+    r"common (?:mistake|error)|not true|true or false|fallac|incorrectly|wrongly|up to (?:a |scal)|for large"
     r"|contradic(?!tory)|absurd|assurd|contraddi|contradiç|Widerspruch|противореч|矛盾|모순",
+    re.IGNORECASE,
+)
+_DOUBT = re.compile(  # a question mark, or the answer to a question of true or false
+    r"[$\s]*[?？]|(?:\\color\{\w+\}|\\[a-z]+|\W|answer|solution|(?:this|that|which) is|is)*+"
+    r"(?:false|fals[oa]|faux|falsch)\b(?![ -](?:pos|neg|alarm|disc))",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"[.!。](?!\d)|\n\s*\n")
@@ -50,7 +55,7 @@ def judge(claim: Claim) -> Judgement:
 
 def _is_denied(claim: Claim) -> bool:
     before, after = _SENTENCE_END.split(claim.chain.lead)[-1], _SENTENCE_END.split(claim.chain.trail)[0]
-    return bool(_DENIAL.search(f"{before} {after}") or re.match(r"[$\s]*[?？]", after))
+    return bool(_DENIAL.search(f"{before} {after}") or _DOUBT.match(claim.chain.trail))
 
 
 def _judged(claim: Claim) -> Judgement:

@@ -16,6 +16,8 @@ _INLINE = re.compile(r"((?:\\text\w*\{[^{}]*\}|\\.|[^$\\\n]|\n(?![ \t]*\n))++)\$
 _LONGEST = 50_000  # characters that are searched for a closing delimiter
 _SENTENCE = re.compile(r"(?:\b[^\W\d_]{2,},? +){3}|^#+ |\\(?:sub)*section", re.MULTILINE)
 
+_RELATION = re.compile(r"[=≈<>]|\\(?:approx|sim|propto|[lg]eq?)\b")
+
 _FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _FUNCTION = r"(?:√|\b(?:sqrt|exp|ln|log)(?=\())"
 _ARITHMETIC = re.compile(
@@ -101,11 +103,11 @@ def _runs_into_prose(inside: str) -> bool:
 
 
 def _joined(text: str, found: Iterator[Formula]) -> Iterator[Formula]:
-    """`$a$ = $b$` and `$a$ = 0.5` as one formula each."""
+    """`$a$ = $b$`, `$a$ + $b$`, `$a$ $b = c$` and `$a$ = 0.5` as one formula each."""
     last = None
     for formula in found:
         gap = text[last.end : formula.start] if last else ""
-        if last and not formula.is_display and re.fullmatch(r" *[=≈] *", gap):
+        if last and not formula.is_display and _is_one(last, gap, formula):
             last = replace(last, text=last.text + gap + formula.text, end=formula.end)
             continue
         if last:
@@ -113,6 +115,12 @@ def _joined(text: str, found: Iterator[Formula]) -> Iterator[Formula]:
         last = formula
     if last:
         yield _with_result(last, text, len(text))
+
+
+def _is_one(first: Formula, gap: str, second: Formula) -> bool:
+    """Two that each hold a relation are two claims, unless a sign stands between them."""
+    is_a_piece = not all(_RELATION.search(formula.text) for formula in (first, second))
+    return bool(re.fullmatch(r" *[=≈] *", gap) or (is_a_piece and re.fullmatch(r" *[+*×]? *", gap)))
 
 
 def _with_result(formula: Formula, text: str, limit: int) -> Formula:

@@ -20,8 +20,9 @@ from symbayes.check.proofread.steps.trees import (
     is_label,
     lone_number,
     numbers_in,
+    walk,
 )
-from symbayes.notation.tree import Name, as_call
+from symbayes.notation.tree import Name, Operation, as_call
 
 Test = Callable[[Claim, Side, Side], object]
 
@@ -34,6 +35,9 @@ UNLESS_MISTYPED = (CONDITION, _ABOUT_SUMS, _ABOUT_A_NAME)  # these give way if o
 
 _MANY = 6
 _CONSTANT = re.compile(r"[cCkKZA](?:_?\w)?|[cC]onst\w*|cte")
+_REFERENCES = (
+    r"(?=.*(?:[-+*/]|frac|times|cdot))(?:\(\d\d?\)|[-+*/{}\s]|\\(?:d?frac|times|cdot))+"  # (1) + (2)
+)
 _COUNTING = (sp.gamma, sp.factorial, sp.binomial, sp.beta)
 _LIKELIHOOD = re.compile(
     r"(?:L|\\mathcal\s*\{?L\}?)\s*(?:\\left)?\(|[pfP]\(.*(?:\||\\mid)|.+[)}]\s*\\?[a-z]+\(\\?[a-z]+\)"
@@ -73,11 +77,24 @@ def _is_another_case(claim: Claim, left: Side, right: Side) -> bool:
 def _works_nothing_out(claim: Claim, left: Side, right: Side) -> bool:
     """As in a code, `1 = 2`, or a matrix that is reduced by rows."""
     if left.value.is_Matrix:
-        return all(
-            list(map(abs, side.entries)) == list(map(int, numbers_in(side.node))) for side in (left, right)
-        )
+        return all(map(_is_written_out, (left, right)))
     are_numbers = all(lone_number(side.node) is not None for side in (left, right))
     return are_numbers and not claim.index and not re.search(r"[%^]", left.text + right.text)
+
+
+def _is_written_out(side: Side) -> bool:
+    """Whether a list only shows whole numbers, or a matrix those and fractions."""
+    parts = [part for entry in side.entries if entry.is_Rational for part in (abs(entry.p), entry.q)]
+    shown = numbers_in(side.node)
+    if 1 in side.value.shape:
+        return list(map(abs, side.entries)) == list(map(int, shown))
+    return [n for n in parts if n != 1] == [n for n in shown if n != 1] and not re.search(r"\^|'", side.text)
+
+
+def _has_a_binomial_upside_down(_: Claim, left: Side, right: Side) -> bool:
+    """Those who write C₅² may also put the 2 on top."""
+    pairs = (p.operands for p in walk(left.node) if isinstance(p, Operation) and p.operator == "binom")
+    return any(0 < (lone_number(top) or 0) < (lone_number(bottom) or 0) for top, bottom in pairs)
 
 
 def _runs_on(_: Claim, left: Side, right: Side) -> object:
@@ -161,8 +178,10 @@ def _has_an_identity_matrix(_: Claim, left: Side, right: Side) -> bool:
 
 
 def _absorbs_a_constant(claim: Claim, left: Side, right: Side) -> bool:
-    if left.value.is_Matrix or right.value.is_Matrix:
-        return False
+    if left.value.is_Matrix or right.value.is_Matrix:  # the t of t·(1, 2) may stand for any multiple
+        return sp.Matrix([left.entries, right.entries]).rank() == 1 and not any(
+            x.is_number and x for x in left.entries
+        )
     before, after, letters = left.value, right.value, plain_symbols(right.value)
     for constant in (letter for letter in letters if _CONSTANT.fullmatch(letter.name)):
         stands_apart = any(
@@ -235,6 +254,12 @@ _IN_NUMBERS: list[tuple[Test, str]] = [
     (_shows(r"\A0 ="), _TO_SOLVE),
     (_shows(r"[01]{4}", but_not=r"[2-9.,/]|frac"), "its numbers may be binary"),
     (_shows("sin|cos|tan", but_not="pi"), "its angles may be in degrees"),
+    (_shows(rf"\A{_REFERENCES} =|= {_REFERENCES}\Z"), "its numbers may refer to equations"),
+    (
+        _shows(r"\AB\s*(?:\\left)?\([^()]*\) =", but_not=r"Gamma|!|\\int|= (?:\\d?frac\{1\}|1/)[{}\d]+\Z"),
+        "B may name a distribution",
+    ),
+    (_has_a_binomial_upside_down, "a binomial coefficient may be written upside down"),
     (_runs_on, "the calculation runs on from its own result"),
 ]
 _IN_LETTERS: list[tuple[Test, str]] = [

@@ -49,7 +49,9 @@ def by_its_digits(attempt: Attempt, left: Side, other: Side) -> Judgement | None
         found = right("to the digits printed")
     elif (inputs & rounded or lone_number(other.node) is None) and explains(loose):
         found = right("given that its decimals are rounded")
-    elif long - rounded and explains(loose | long):
+    elif (long - rounded and explains(loose | long)) or (
+        _shows_hidden_digits(left, other) and explains(loose | long, slack.SLOPPINESS)
+    ):
         found = unchecked("it holds only if its inputs were rounded")
     elif _rounds_on_the_way(claim, left) and explains(short, slack.SLOPPINESS):
         found = unchecked("its last digit is out by one")
@@ -110,6 +112,16 @@ def _long(inputs: set[str], quoted: set[str]) -> set[str]:
     usual = {places(numbers[text]) for text in long} - {1, 2}
     tabled = {text for text, x in numbers.items() if places(x) > 3 and significant_digits(x) > 1}
     return long | tabled | {text for text, x in numbers.items() if places(x) in usual}
+
+
+def _shows_hidden_digits(left: Side, other: Side) -> bool:
+    """A result with more places than its inputs can give was worked out from longer ones."""
+    written = lone_number(other.node)
+    return bool(
+        written
+        and left.value.is_Rational
+        and (left.value * sp.Integer(10) ** (places(written) - 1)).is_Integer
+    )
 
 
 def _may_be_rounded(text: str, left: Side, other: Side) -> bool:

@@ -6,6 +6,9 @@ from symbayes.check.proofread.steps.spelling import BRACED
 from symbayes.core.errors import NotationError
 from symbayes.notation.readings import Reading
 
+_LIST = r"(?:\\left)?[(\[][^()\[\]]*,[^()\[\]]*[)\]]"
+_MATRIX = r"(?:\\left\s*[(\[]\s*)?\\begin"
+
 # Each topic is taken as it is typed, or else respelt.
 _RESPELLINGS = {
     topic: (re.compile(pattern), replacement)
@@ -13,6 +16,9 @@ _RESPELLINGS = {
         ("1.000", r"(?<![\d.,])([1-9]\d{0,2})(?:\.(\d{3}))?(?:\.(\d{3}))?\.(\d\d0)(?![\d.])", r"\1\2\3\4"),
         ("0.1(6)", r"(?<=\d)(?:[.,]|\{,\})(\d*)\((\d+)\)", r".\1\\overline{\2}"),
         ("(2) 3 + 4 = 7 (50%)", r"\A\(\d\d?\) (?=\d)|(\A[\d.,]+)(?:!| \([\d.,]+ ?(?:\\?%)?\))\Z", r"\1"),
+        ("(1-p)^n-k", r"(?<=\))\^(\d\d+|[a-z])-(\d+|[a-z])\b", r"^{\1-\2}"),
+        ("a transposed list as a column", rf"(?<![\w)])({_LIST})\^(?:T|\\top|\{{(?:T|\\top)\}})", r"\1"),
+        ("a list as a row", rf"(?<![\w)])({_LIST})(?=\s*(?:\\cdot|\\times|\*)?\s*{_MATRIX})", r"\1^T"),
         ("x^26x", r"\^(\d)(?=\d)", r"^{\1} \\cdot "),
         (
             "3 * -2^2",

@@ -86,7 +86,9 @@ class StepReader(NameReader):
                 return super().value(Run(run.span, (*front, log, Group(call.span, "(", (call,)))))
             case (Name(text="det"), Group() as group) if "\\begin" not in group.span.text:
                 return self._opaque(Name(run.span, "abs"), group)
-            case (Name(text="derivative"), Group(items=(by, order)), *rest) if rest:
+            case (Name(text="derivative"), Group(items=(by, order)), *rest):
+                if not rest:
+                    raise run.span.error("cannot tell what its derivative applies to")
                 return self._derivative(Run(run.span, tuple(rest)), by, int(key(order)))
             case (Group(bracket="{", items=(Number(),)), Group(bracket="{", items=(Number(),)), *_):
                 raise run.span.error("two numbers stand side by side")

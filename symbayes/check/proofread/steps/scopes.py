@@ -1,10 +1,9 @@
-"""How far a logarithm, a sum or a product reaches, when its author gave it no brackets."""
+"""How far a logarithm, a derivative, a sum or a product reaches, when its author gave it no brackets."""
 
 from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
 
-from symbayes.check.proofread.steps.trees import key
 from symbayes.notation.readings import Reading
 from symbayes.notation.tree import (
     Accumulation,
@@ -23,6 +22,7 @@ def rescoped(node: Node, reading: Reading) -> Node:
     """`node` as `reading` takes it."""
     if isinstance(node, Accumulation):
         return _narrowed_product(node, reading) if node.operator == "product" else node
+    node = _delimited_derivative(node, reading)
     for topic, widen in (("the reach of log", _wide_logarithm), ("the reach of Σ", _wide_sum)):
         if (wide := widen(node)) and reading.choose(topic, ("narrow", "wide")) == "wide":
             return wide
@@ -54,16 +54,41 @@ def _wide_logarithm(node: Node) -> Node | None:
     return None
 
 
+def _delimited_derivative(node: Node, reading: Reading) -> Node:
+    """In `a d/dx f · g`, the derivative takes all the rest, or ends after a bracket or at the dot."""
+    factors = _factors(node)
+    at = next((i for i, f in enumerate(factors) if isinstance(f, Name) and f.text == "derivative"), None)
+    if at is None or not (body := factors[at + 2 :]) or not (at or body[1:]):
+        return node
+    starts = [_factors(operand)[0] for operand in node.operands] if isinstance(node, Operation) else []
+    ends = [i for i in range(1, len(body)) if body[i] in starts or body[i - 1].span.text[0] in "(["]
+    ways = [str(end) for end in (len(body), *ends[:1])]
+    end = int(reading.choose(f"the reach of {node.span.text}", ways))
+    whole = _bracketed([*factors[at : at + 2], _bracketed(body[:end]) if end > 1 else body[0]])
+    return Operation(
+        node.span, "*", tuple(_product(part) for part in (factors[:at], [whole], body[end:]) if part)
+    )
+
+
 def _wide_sum(node: Node) -> Node | None:
-    """`Σ xᵢ − μ`, as the sum of all the rest; and likewise a derivative."""
+    """`Σ xᵢ − μ`, as the sum of all the rest; and likewise a product or a derivative."""
     if isinstance(node, Operation) and node.operator == "+":
         for i, term in enumerate(node.operands[:-1]):
-            if isinstance(term, Accumulation) and term.operator == "sum":
-                body = replace(node, operands=(term.body, *node.operands[i + 1 :]))
-                return replace(node, operands=(*node.operands[:i], replace(term, body=body)))
-            if isinstance(term, Run) and key(term.items[0]) == "derivative" and len(term.items) > 2:
-                body = replace(node, operands=(_product(list(term.items[2:])), *node.operands[i + 1 :]))
-                return replace(node, operands=(*node.operands[:i], _product([*term.items[:2], body])))
+            if wide := _taking(term, node.operands[i + 1 :]):
+                return replace(node, operands=(*node.operands[:i], wide))
+    return None
+
+
+def _taking(term: Node, rest: tuple[Node, ...]) -> Node | None:
+    """`term`, with the terms after it drawn into the operator that it ends in."""
+    match term:
+        case Accumulation(operator="sum" | "product", body=body):
+            return replace(term, body=Operation(body.span.to(rest[-1].span), "+", (body, *rest)))
+        case Operation(operator="-", operands=(inner,)) if wide := _taking(inner, rest):
+            return replace(term, operands=(wide,))
+        case Run(items=(Name(text="derivative") as name, by, *body)):
+            terms = (_product(body), *rest) if body else rest
+            return _product([name, by, Operation(terms[0].span.to(rest[-1].span), "+", terms)])
     return None
 
 
