@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from symbayes.check.proofread.memory import Memory
@@ -47,6 +47,10 @@ class Claim:
     @property
     def head(self) -> str:
         return self.chain.steps[0].text
+
+    def with_steps(self, left: Step, right: Step) -> "Claim":
+        before, after = self.chain.steps[: self.index], self.chain.steps[self.index + 2 :]
+        return replace(self, chain=replace(self.chain, steps=(*before, left, right, *after)))
 
     @property
     def is_logarithmic(self) -> bool:

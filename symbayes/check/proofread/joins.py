@@ -29,10 +29,12 @@ class Joiner:
         joined = (self.last_claim and _with_kernel(self.last_claim, chain)) or (
             self.last and _restated(self.last, chain)
         )
-        self.last = chain
+        self.last = joined if joined and RESTATED in joined.relations else chain
         if chain.steps[1:] or _LAW.fullmatch(chain.steps[0].text):
             self.last_claim = chain
-        return (joined, 1) if joined else (chain, 0)
+        if not joined:
+            return chain, 0
+        return joined, next(i for i, step in enumerate(joined.steps) if step.relation in (RESTATED, TAKEN_UP))
 
 
 def _with_kernel(before: Chain, chain: Chain) -> Chain | None:
@@ -57,7 +59,7 @@ def _with_kernel(before: Chain, chain: Chain) -> Chain | None:
 def _restated(before: Chain, chain: Chain) -> Chain | None:
     """`f = a` and on the very next line `f = b`, as `f = a = b`. After `0 =`, each line is a new equation."""
     head, *rest = chain.steps
-    relations = before.relations | {step.relation for step in rest[:1]}
+    relations = before.relations - {RESTATED} | {step.relation for step in rest[:1]}
     if not (head.starts_row and rest and before.relations and relations <= {"=", "≈", "∝"}):
         return None
     last, next_ = before.steps[-1], rest[0]
@@ -71,7 +73,8 @@ def _restated(before: Chain, chain: Chain) -> Chain | None:
     earlier = replace(
         last, relation=RESTATED, partial=last.partial or head.partial or before.steps[0].partial
     )
-    return replace(chain, steps=(head, earlier, replace(next_, relation=relation), *rest[1:]))
+    older = [replace(step, relation="=") for step in before.steps[1:-1][-1:]]
+    return replace(chain, steps=(head, *older, earlier, replace(next_, relation=relation), *rest[1:]))
 
 
 def _squeezed(text: str) -> str:

@@ -11,6 +11,8 @@ from symbayes.check.proofread.rules.carried import with_carried_values
 from symbayes.check.proofread.rules.conditionals import conditional
 from symbayes.check.proofread.rules.equations import equation
 from symbayes.check.proofread.rules.kernels import as_law, named_kernel, proportion
+from symbayes.check.proofread.rules.moments import moments
+from symbayes.check.proofread.rules.normal import normal_areas
 from symbayes.check.proofread.steps.names import SPLIT_DIGITS, Lookup
 from symbayes.check.proofread.steps.reader import is_readable, tree
 from symbayes.check.proofread.steps.spelling import respelt
@@ -64,6 +66,9 @@ def _judged(claim: Claim) -> Judgement:
         return alone
     with suppress(NotationError):
         alone = conditional(claim) or alone
+    if alone.verdict == Verdict.UNCHECKED:
+        with suppress(NotationError):
+            alone = normal_areas(claim, _under_every_reading) or moments(claim) or alone
     with suppress(NotationError):
         return with_carried_values(claim, alone, _under_every_reading)
     return alone

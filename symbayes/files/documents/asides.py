@@ -20,7 +20,8 @@ _IN_LATEX = re.compile(
     |\\iffalse\b.*?(?:\\fi\b|\Z)|\\end\{document\}.*|(?P<kept>\\[\\%])|%[^\n]*""",
     re.VERBOSE | re.DOTALL,
 )
-_LOOKALIKES = str.maketrans("０１２３４５６７８９＝＋－＊／％\u00a0\u202f", "0123456789=+-*/%  ")
+_INVISIBLE = "\u200b\u200e\u200f\u202a\u202c\u202d"  # pasted in from a calculator or a web page
+_LOOKALIKES = str.maketrans("０１２３４５６７８９＝＋－＊／％\u00a0\u202f", "0123456789=+-*/%  ", _INVISIBLE)
 
 
 def blank(text: str) -> str:

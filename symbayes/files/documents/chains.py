@@ -99,7 +99,7 @@ def _is_remark(piece: Piece, before: Piece | None, after: Piece | None) -> bool:
     words = piece.text.partition("{")[2][:-1].strip()
     if words.startswith(tuple("([,.)]")) or words in _CONNECTIVES:
         return True
-    if after is not None and after.sign in ("(", "[", r"\left", "_", "^"):
+    if after is not None and after.sign.startswith(("(", "[", r"\left", r"\begin", "_", "^")):
         return False
     return before is None or before.sign in (",", ".") or len(words.split()) > 2
 

@@ -20,13 +20,15 @@ _RELATION = re.compile(r"[=≈<>]|\\(?:approx|sim|propto|[lg]eq?)\b")
 
 _FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _FUNCTION = r"(?:√|\b(?:sqrt|exp|ln|log)(?=\())"
+_BOUND = r"(?:[-−+*/.\d <>≤≥=]|\([-−+*/.\d ]{1,40}\)){0,60}+"
+_AREA = rf"\bP ?\({_BOUND}[Zz]{_BOUND}\)"  # P(Z > 1.5)
 _ARITHMETIC = re.compile(
-    rf"(?:[-−(]|{_FUNCTION}){{0,9}}+\.?[\d{_FRACTIONS}]"
-    rf"(?:[-−+*/×÷·⋅^()\d \t=≈≒%!⁰¹²³⁴⁵⁶⁷⁸⁹⁻{_FRACTIONS}]|[.,](?=\d)|\\[%*]|x(?= ?\d)|{_FUNCTION})*+"
+    rf"(?:[-−(]|{_FUNCTION}){{0,9}}+(?:\.?[\d{_FRACTIONS}]|{_AREA})"
+    rf"(?:{_AREA}|[-−+*/×÷·⋅^()\d \t=≈≒%!⁰¹²³⁴⁵⁶⁷⁸⁹⁻{_FRACTIONS}]|[.,](?=\d)|\\[%*]|x(?= ?\d)|{_FUNCTION})*+"
 )
 _RESULT = re.compile(rf" *[=≈] *{_ARITHMETIC.pattern}")
 _LAW = re.compile(r"\b(?:Beta|Gamma|Normal)\([\d./]+, ?[\d./]+\)")
-_CALCULATION = re.compile(rf"[\d)²³{_FRACTIONS}] *(?:[-−+*/×÷·⋅^x]|\\\*).*[=≈≒]")
+_CALCULATION = re.compile(rf"(?:[\d)²³{_FRACTIONS}] *(?:[-−+*/×÷·⋅^x]|\\\*)|{_AREA}).*[=≈≒]")
 _RANGE = re.compile(r"[\d.,]+(?:-[\d.,]+)+ +=")  # pages 3-4, or a date
 _TOUCHES_BEFORE = re.compile(
     rf"(?:[+*/×÷·^_√\\{{{CODE}]|\S *[-−–]|\d[:x]?|[)\]]"

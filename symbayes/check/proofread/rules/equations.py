@@ -15,7 +15,7 @@ from symbayes.check.proofread.claims import Attempt, Side
 from symbayes.check.proofread.links import Judgement, right, unchecked, wrong
 from symbayes.check.proofread.rules import rounding
 from symbayes.check.proofread.rules.excuses import CONDITION, UNLESS_MISTYPED, unknowns, why_no_identity
-from symbayes.check.proofread.rules.typos import is_mistyped
+from symbayes.check.proofread.rules.typos import is_a_detour, is_mistyped
 from symbayes.check.proofread.steps.trees import decimals_in, lone_number
 from symbayes.core.errors import NotationError
 from symbayes.core.numbers import from_decimal
@@ -112,6 +112,8 @@ def _excused(attempt: Attempt, left: Side, other: Side) -> Judgement | None:
     may_give_way = excuse in UNLESS_MISTYPED and not _is_costly(left.value, other.value)
     may_give_way &= not (excuse == CONDITION and attempt.lookup)
     if not excuse or (may_give_way and is_mistyped(attempt, left, other)):
+        return None
+    if excuse == CONDITION and not attempt.lookup and is_a_detour(attempt, other):
         return None
     return unchecked(excuse)
 

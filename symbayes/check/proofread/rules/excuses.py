@@ -68,7 +68,11 @@ def _is_another_case(claim: Claim, left: Side, right: Side) -> bool:
         return False
     first, second = (re.sub(r"[-+\d.,\s{}]|\\left|\\right", "", side.text) for side in (left, right))
     is_finished = len(numbers_in(left.node)) < max(3, len(numbers_in(right.node)))
-    return first == second or (is_finished and not left.written)
+    return first == second or (is_finished and not left.written and not _is_calculus(left))
+
+
+def _is_calculus(side: Side) -> bool:
+    return bool(re.search(r"\\int\s*[_^]|between", side.node.span.text))
 
 
 # In numbers
@@ -226,9 +230,10 @@ def _rests_on_a_function(_: Claim, left: Side, right: Side) -> bool:
 
 
 def _is_another_formula(claim: Claim, left: Side, right: Side) -> bool:
-    """A restatement may be a second equation, unless it only moves a good many numbers about."""
+    """A restatement may be a second equation, unless it integrates, or only moves many numbers about."""
     before, after = (sorted(numbers_in(side.node)) for side in (left, right))
-    return claim.steps[0].relation == RESTATED and (before != after or len(before) < _MANY)
+    is_reworked = _is_calculus(left) or (before == after and len(before) >= _MANY)
+    return claim.steps[0].relation == RESTATED and not is_reworked
 
 
 def _may_be_solved(claim: Claim, left: Side, right: Side) -> bool:

@@ -35,6 +35,19 @@ def is_mistyped(attempt: Attempt, left: Side, right: Side) -> bool:
     return False
 
 
+def is_a_detour(attempt: Attempt, right: Side) -> bool:
+    """Whether the step before the link equals the step after it, which leaves the one between them at fault."""
+    claim = attempt.claim
+    if claim.index < 2 or (before := claim.chain.steps[claim.index - 1].text) == right.text:
+        return False
+    with suppress(NotationError):
+        earlier = attempt.side(before)
+        return earlier.value.is_Matrix == right.value.is_Matrix and bool(
+            compare(earlier.value, right.value).equal
+        )
+    return False
+
+
 def _is_reworked(value: Any, other: Any) -> bool:
     """2(x + 1) beside 2x + 2 is too plain to tell."""
     return value != other and value.count_ops() + other.count_ops() > 5

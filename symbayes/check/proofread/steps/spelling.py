@@ -19,7 +19,7 @@ _D = r"(?:\\partial|∂|d|\\delta(?=\s*[\\a-z}]))"
 _LETTER = r"(?:\\[A-Za-z]+|[^\W\d_])"
 _NAME = rf"{_LETTER}\}}?(?:_{_ONE})?"
 _BEFORE_A_BRACKET = r"(?=\s*(?:\\left|\\[Bb]igg?l?)?\s*(?:[(\[]|\\\{))"
-_END_OF_AN_EVENT = r"(?=\s*(?:[|),]|\\(?:mid|right|cap|cup)))"
+_END_OF_AN_EVENT = r"(?=\s*(?:[|),]|\\(?:mid|vert|right|cap|cup)))"
 _SHORT_WORDS = {
     *SCALAR_FUNCTIONS,
     *("det", "and", "or", "not", "var", "cov", "sd", "se", "tr", "pdf", "inf", "oo"),
@@ -61,6 +61,11 @@ def _letters(match: re.Match[str]) -> str:
     """`np` is a product, but `log` and `MSE` are words."""
     word = match["word"]
     return match[0] if not word or word in _SHORT_WORDS else " ".join(word)
+
+
+def _differentials(match: re.Match[str]) -> str:
+    """`xydxdy`"""
+    return " ".join([*match[1], *re.findall("d.", match[2])]) if r"\int" in match.string else match[0]
 
 
 def _test_result(match: re.Match[str]) -> str:
@@ -121,14 +126,19 @@ _RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
         rf"(?(order)\^\{{?(?P=order)\}}?)\s*\}}",
         _derivative,
     ),
+    (r"(?<![A-Za-z\\{])([a-z]{0,3}?)((?:d[r-z])+)(?![A-Za-z_])", _differentials),
+    (rf"(?=\{{\s*(?:\\left)?\[)({BRACED})(?=\s*[_^]\s*{_SCRIPT}\s*[_^])", lambda match: match[1][1:-1]),
+    (r"\\infin\b|(?<=[-+^{])\\inf(?=\})", r"\\infty"),
     (r"\\Sigma(?=\s*_\s*\{\s*\w\s*=)", r"\\sum"),
     (r"\\Pi(?=\s*_\s*\{\s*\w\s*=)", r"\\prod"),
     # Events
     (
-        rf"(?:(?<![A-Za-z])(?P<test>[A-Z])\s*\^?|(?<=[(|,])|(?<=\\mid)|(?<=\\cap))\s*(?:[-+]|\{{[-+]\}}){_END_OF_AN_EVENT}",
+        rf"(?:(?<![A-Za-z])(?P<test>[A-Z])\s*\^?|(?<=[(|,])|(?<=\\mid)|(?<=\\vert)|(?<=\\cap))\s*(?:[-+]|\{{[-+]\}}){_END_OF_AN_EVENT}",
         _test_result,
     ),
     (r"\\complement", "c"),
+    (r"\\&", r" \\cap "),
+    (r"\\big(c[au]p)(?!\s*_)", r"\\\1"),
     (r"(\||\\mid)\s*,", r"\1"),
     # Other spellings of what the reader knows
     (r"\\begin\{array\}\s*\{[lcr ]*\}", r"\\begin{matrix}"),
@@ -151,7 +161,7 @@ _MORE_DIGITS = re.compile(
     r"(\d(?:[.,]|\{,\})\d+)\s*(?:\\[lc]?dots[a-z]?|…|\.{3})(?!\s*[\d(]|\s*\\(?:cdot|times))"
 )
 _WRAPPER = re.compile(
-    r"\\(?:(?P<noted>underbrace|overbrace)|[bx]?cancel(?=\s*\{[^{}]*\}(?!\s*[_^\d]))"
+    r"\\(?:(?P<noted>underbrace|overbrace)|(?P<replaced>cancelto)|[bx]?cancel(?=\s*\{[^{}]*\}(?!\s*[_^\d]))"
     r"|(?:mathbf|boldsymbol|bm)(?=\s*\{\s*\\[dt]?frac))(?![A-Za-z])"
 )
 _UNIT = re.compile(
@@ -196,5 +206,7 @@ def _unwrapped(text: str) -> str:
         inside, end = argument(text, wrapper.end())
         if wrapper["noted"] and (note := re.match(r"\s*[_^]", text[end:])):
             end = argument(text, end + note.end())[1]
+        elif wrapper["replaced"]:
+            end = argument(text, end)[1]
         text = f"{text[: wrapper.start()]} {{{inside}}} {text[end:]}"
     return text

@@ -60,17 +60,17 @@ def key(node: Node) -> str:
 def keys_in(node: Node) -> set[str]:
     """The key of each part that a value might have been given for."""
     parts = [part for part in walk(node) if not isinstance(part, Number)]
-    patterns = [pattern[0] for call in _calls(node) if (pattern := as_pattern(*call))]
+    patterns = [pattern[0] for call in calls(node) if (pattern := as_pattern(*call))]
     functions = map(any_call_key, names_in(node)) if "derivative" in node.span.text else ()
     return {*map(key, parts), *calls_in(node), *patterns, *functions}
 
 
 def calls_in(node: Node) -> list[str]:
     """The key of each `f(x)`, as often as it is written."""
-    return [call_key(*call) for call in _calls(node)]
+    return [call_key(*call) for call in calls(node)]
 
 
-def _calls(node: Node) -> list[tuple[Name, Group]]:
+def calls(node: Node) -> list[tuple[Name, Group]]:
     pairs = (pair for part in walk(node) if isinstance(part, Run) for pair in pairwise(part.items))
     return [(name, group) for name, group in pairs if isinstance(name, Name) and isinstance(group, Group)]
 
