@@ -38,6 +38,7 @@ _CONSTANT = re.compile(r"[cCkKZA](?:_?\w)?|[cC]onst\w*|cte")
 _REFERENCES = (
     r"(?=.*(?:[-+*/]|frac|times|cdot))(?:\(\d\d?\)|[-+*/{}\s]|\\(?:d?frac|times|cdot))+"  # (1) + (2)
 )
+_SIZE = re.compile(r"\b(?:abs|distan|magnitude|Betrag|модул)|绝对|絶対", re.IGNORECASE)
 _COUNTING = (sp.gamma, sp.factorial, sp.binomial, sp.beta)
 _LIKELIHOOD = re.compile(
     r"(?:L|\\mathcal\s*\{?L\}?)\s*(?:\\left)?\(|[pfP]\(.*(?:\||\\mid)|.+[)}]\s*\\?[a-z]+\(\\?[a-z]+\)"
@@ -101,6 +102,10 @@ def _has_a_binomial_upside_down(_: Claim, left: Side, right: Side) -> bool:
     return any(0 < (lone_number(top) or 0) < (lone_number(bottom) or 0) for top, bottom in pairs)
 
 
+def _gives_only_a_size(claim: Claim, left: Side, right: Side) -> object:
+    return left.value == -right.value and _SIZE.search(claim.chain.lead)
+
+
 def _runs_on(_: Claim, left: Side, right: Side) -> object:
     """`3/4 = 0.75 × 100`, as it is keyed into a calculator."""
     first = re.match(r"\s*([\d.]+)\s*(?:[-+*/×]|\\times|\\cdot)", right.text)
@@ -141,7 +146,9 @@ def _uses_stirling(_: Claim, left: Side, right: Side) -> bool:
 
 
 def _holds_differentials(claim: Claim, left: Side, right: Side) -> object:
-    pattern = r"(?<![A-Za-z\\^_])(?<![\^_]\{)d\}?\s*(?:[A-Za-z]|\\(?!log|ln|cdot|times|left|right|frac))"
+    pattern = (
+        r"(?<![A-Za-z\\^_])(?<![\^_]\{)d\}?\s*(?:[A-Za-z]|\\(?!log|ln|cdot|times|left|right|frac))|\{d\("
+    )
     return "d" in left.written | right.written and _shows(pattern)(claim, left, right)
 
 
@@ -265,6 +272,7 @@ _IN_NUMBERS: list[tuple[Test, str]] = [
         "B may name a distribution",
     ),
     (_has_a_binomial_upside_down, "a binomial coefficient may be written upside down"),
+    (_gives_only_a_size, "it may give a size, without its sign"),
     (_runs_on, "the calculation runs on from its own result"),
 ]
 _IN_LETTERS: list[tuple[Test, str]] = [

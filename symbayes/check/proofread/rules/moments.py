@@ -45,7 +45,9 @@ def moments(claim: Claim) -> Judgement | None:
     if fact := next((fact for fact, pair in sides.items() if compare(*pair).equal is not False), None):
         return unchecked(f"it holds for {fact}")
     before, after = sides[_INDEPENDENT]
-    if plain_symbols(before) != plain_symbols(after):
+    means = {symbol(f"E {x} 1") for moment in known.values() for x in moment.free_symbols}
+    gap = plain_symbols(sp.expand(before - after))
+    if plain_symbols(before) != plain_symbols(after) or (gap and gap <= means):
         return None  # a moment may have been given its value
     return wrong("this breaks the rules for expectations and variances")
 

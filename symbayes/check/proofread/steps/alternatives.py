@@ -19,6 +19,7 @@ _RESPELLINGS = {
         ("(1-p)^n-k", r"(?<=\))\^(\d\d+|[a-z])-(\d+|[a-z])\b", r"^{\1-\2}"),
         ("a transposed list as a column", rf"(?<![\w)])({_LIST})\^(?:T|\\top|\{{(?:T|\\top)\}})", r"\1"),
         ("a list as a row", rf"(?<![\w)])({_LIST})(?=\s*(?:\\cdot|\\times|\*)?\s*{_MATRIX})", r"\1^T"),
+        ("1/2*3", r"(?<=\d/)(\d+(?:\*\d+)+)(?![\d./^!])", r"(\1)"),
         ("x^26x", r"\^(\d)(?=\d)", r"^{\1} \\cdot "),
         (
             "3 * -2^2",

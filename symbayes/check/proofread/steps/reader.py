@@ -1,5 +1,6 @@
 """The value of one step: its scopes, its matrices and its calculus."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -117,7 +118,9 @@ class StepReader(NameReader):
         value = self.arithmetic(inner)
         if value.is_Matrix:
             return self.functions["det"][0](value)
-        if value.free_symbols:  # letters are taken as positive, and |Σ| may be a determinant
+        if value.free_symbols - set(
+            self.loose.values()
+        ):  # letters are positive, and |Σ| may be a determinant
             return self._opaque(Name(inner.span, "abs"), Group(inner.span, "(", (inner,)))
         return sp.Abs(value)
 
@@ -134,6 +137,9 @@ class StepReader(NameReader):
             is_lone = len(body.items) == 1 and isinstance(inner, Name)
             value = self._given(any_call_key(inner)) if is_lone and isinstance(inner, Name) else None
             value, scale = self.scalar(body) if value is None else value, self.scalar(by).diff(x)
+        is_a_likelihood = self.carried and re.fullmatch(r"\(?L(?: \(.*)?", key(body))
+        if is_a_likelihood and self.choices.choose("dL", ("of L", "of log L")) == "of log L":
+            value = sp.log(value)
         self.written.add(x.name)
         if not value.has(x) or calculus.hides(value, x):
             return self._opaque(

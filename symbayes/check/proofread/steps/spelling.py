@@ -120,6 +120,7 @@ _RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(?<![\w.^])(?P<n>\d+)\s?C\s?(?P<k>\d+)", _binomial),
     (r"\\[dt]?binom\{(\d+)\}\{(\d\d?(?:, ?\d\d?){2,})\}", _multinomial),
     # Calculus
+    (rf"(?<=\}}\{{)\s*({_D})\s*[({{]\s*({_NAME}(?:\^\{{?2\}}?)?)\s*[)}}]\s*(?=\}})", r"\1 \2"),
     (
         rf"\\[dt]?frac\s*\{{\s*{_D}\s*(?:\^\{{?(?P<order>\d)\}}?)?(?P<of>(?:[^{{}}]|{BRACED})*)\}}\s*"
         rf"\{{\s*{_D}\s*(?P<x>{_LETTER}(?:_{_ONE})?\s*(?(order)|(?:\^\{{?2\}}?)?))"
