@@ -145,7 +145,7 @@ def _steps(run: list[Piece]) -> list[Step]:
     for start, end in pairwise([-1, *cuts, len(run)]):
         pieces, sign = run[start + 1 : end], run[start].sign if start >= 0 else ""
         typed = "".join(piece.text for piece in pieces)
-        is_doubtful = 0 <= start < end < len(run) and _may_end_in_a_condition(typed, run[end])
+        is_doubtful = 0 <= start < end < len(run) and _has_a_doubtful_end(typed, run[end])
         marked = _MARKED.fullmatch(sign)
         cites = bool(marked) and not _DOUBTING_MARK.search(marked["mark"])
         steps.append(
@@ -162,10 +162,10 @@ def _steps(run: list[Piece]) -> list[Step]:
     return [step for i, step in enumerate(steps) if step.text or i in (0, len(steps) - 1)]
 
 
-def _may_end_in_a_condition(typed: str, relation: Piece) -> bool:
-    """In `f = 2x \\; x > 0`, only a space parts the formula from its range."""
+def _has_a_doubtful_end(typed: str, relation: Piece) -> bool:
+    """In `f = 2x \\; x > 0`, only a space parts the formula from its range; and `n != 6` may be `n! = 6`."""
     tail = _LAST_WORD.search(typed[-40:])
-    return bool(tail) and (len(tail["space"]) > 1 or relation.sign not in CLAIMS)
+    return relation.sign == "!=" or bool(tail and (len(tail["space"]) > 1 or relation.sign not in CLAIMS))
 
 
 def _at_commas(steps: list[Step]) -> Iterator[list[Step]]:

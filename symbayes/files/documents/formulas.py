@@ -35,7 +35,7 @@ _TOUCHES_BEFORE = re.compile(
     r"|\b(?:[b-zA-Z]|of|log|ln|exp|sqrt|times|choose|mod)) *\Z"
 )
 _TOUCHES_AFTER = re.compile(
-    rf" *(?:[-−+/×÷·^%‰²³√{CODE}\d]|\((?![^\W\d]{{2,}}[ )])|\*(?!\*)|\\[%a-z]|:\s?\d|[b-zA-Z]\b|[万億亿割]"
+    rf" +!| *(?:[-−+/×÷·^%‰²³√{CODE}\d]|\((?![^\W\d]{{2,}}[ )])|\*(?!\*)|\\[%a-z]|:\s?\d|[b-zA-Z]\b|[万億亿割]"
     r"|(?:per ?cent|million|billion|thousand|times|out|in \d|to \d|mod))"
 )
 

@@ -156,6 +156,12 @@ def _has_an_index_above(_: Claim, left: Side, right: Side) -> object:
     return re.search(r"(?<![A-Za-z\\])[A-Z]\^\{?\(?[a-z]", left.node.span.text + right.node.span.text)
 
 
+def _is_about_events(_: Claim, left: Side, right: Side) -> bool:
+    """As in A(B − C) = AB − ABC."""
+    are_capitals = all(re.fullmatch(r"[A-E](?:bar)?(?:_?\w)?(?: \(.*)?", name) for name in left.written)
+    return are_capitals and not numbers_in(left.node) + numbers_in(right.node)
+
+
 def _adds_probabilities(_: Claim, left: Side, right: Side) -> bool:
     return left.value.is_Add and sum(bool(re.match(r"(?:P|Prob|p) \(", name)) for name in left.written) > 1
 
@@ -227,6 +233,9 @@ def _rests_on_its_sums(_: Claim, left: Side, right: Side) -> bool:
         return True  # that one limit is below the other
     if not (before or after) or not any("·" in name or "(" in name for name in left.written):
         return False
+    has_a_mean = any(f"{name}_·" in left.written for name in left.written)  # the p beside pᵢ
+    if has_a_mean or re.search(r"1\s*-\s*\\sum", right.text):
+        return True
     return after < before or any("bar" in name or "hat" in name or "(" in name for name in left.written)
 
 
@@ -288,6 +297,8 @@ _IN_LETTERS: list[tuple[Test, str]] = [
     (_holds_differentials, "it holds differentials"),
     (_has_an_index_above, "a superscript may be an index"),
     (_has_an_identity_matrix, "it may be matrix algebra"),
+    (_is_about_events, "its letters may be events"),
+    (_shows(r"sign|sgn|mathbbm|mathds|mathb[bf]\W?1"), "it may use the few values of a sign or an indicator"),
     (_adds_probabilities, "it may use a fact about its probabilities"),
     (_holds_for_a_binary_letter, "it holds if a letter is 0 or 1"),
     (_holds_for_one_sign, "it holds for one sign of what is squared"),

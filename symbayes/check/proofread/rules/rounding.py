@@ -84,7 +84,7 @@ def roughly(claim: Claim, left: Side, other: Side) -> Judgement | None:
         return None if is_far else unchecked("it is an approximation")
     if written == 0 and rounds_to(left.value, Decimal("0.00")):
         return unchecked("it may be rounded to nothing")
-    if written and not places(written) and not left.value.is_Integer:
+    if written and _is_whole(written) and not left.value.is_Integer:
         is_coarse = rounds_to(left.value, written.normalize()) or _is_within(left, other, _NEAR)
         return unchecked("it may be rounded to a whole number") if is_coarse else None
     is_estimate = claim.relation == "≈" and (
@@ -98,6 +98,11 @@ def roughly(claim: Claim, left: Side, other: Side) -> Judgement | None:
     ):
         return unchecked("it is near, though not to its last digit")
     return None
+
+
+def _is_whole(number: Decimal) -> bool:
+    """A program may print a sample size as 361.00."""
+    return not places(number) or (number >= 100 and number == int(number))
 
 
 def _gaps(attempt: Attempt, left: Side, other: Side, loose: Mapping[str, Any]) -> list[Any]:
@@ -141,8 +146,14 @@ def _whole_results(left: Side, other: Side) -> set[str]:
 
 
 def _rounds_on_the_way(claim: Claim, left: Side) -> bool:
-    """Whether the left side takes several operations, of which some give more digits than anyone keeps."""
-    return claim.relation == "≈" or (len(numbers_in(left.node)) > 2 and bool(_INEXACT.search(left.text)))
+    """Whether some of the left side's operations, or of its inputs, have more digits than anyone keeps."""
+    numbers = numbers_in(left.node)
+    is_inexact = len(numbers) > 2 and bool(_INEXACT.search(left.text))
+    return (
+        claim.relation == "≈"
+        or is_inexact
+        or any(places(x) > 2 and significant_digits(x) > 1 for x in numbers)
+    )
 
 
 def _is_printed(exact: Side, printed: Side, claim: Claim) -> bool:

@@ -10,7 +10,7 @@ from sympy.core.function import AppliedUndef
 
 from symbayes.algebra.equality import compare, is_free_of
 from symbayes.algebra.points import plain_symbols
-from symbayes.check.proofread.claims import Attempt, Side
+from symbayes.check.proofread.claims import RESTATED, Attempt, Side
 from symbayes.core.errors import NotationError
 
 _SIGN_OR_NUMBER = re.compile(r"[-+]|(?<![_.\d=])(?<!_\{)\d{1,6}(?![.\d])")
@@ -24,7 +24,10 @@ def is_mistyped(attempt: Attempt, left: Side, right: Side) -> bool:
     """
     letters = plain_symbols(left.value) | plain_symbols(right.value)
     gaps = (left.value - right.value, left.value / right.value)
-    if any(not gap.has(AppliedUndef) and is_free_of(gap, letters).equal for gap in gaps):
+    is_shifted, is_scaled = (not gap.has(AppliedUndef) and is_free_of(gap, letters).equal for gap in gaps)
+    if is_scaled and attempt.claim.steps[0].relation == RESTATED:
+        return False  # a new line may rescale on purpose
+    if is_shifted or is_scaled:
         return _is_reworked(left.value, right.value)  # a number was dropped, and no letter can make up for it
     for side, other in ((right, left.value), (left, right.value)):
         for mended in islice(_mends(side.text), _MOST_MENDS):

@@ -20,6 +20,7 @@ _RESPELLINGS = {
         ("a transposed list as a column", rf"(?<![\w)])({_LIST})\^(?:T|\\top|\{{(?:T|\\top)\}})", r"\1"),
         ("a list as a row", rf"(?<![\w)])({_LIST})(?=\s*(?:\\cdot|\\times|\*)?\s*{_MATRIX})", r"\1^T"),
         ("1/2*3", r"(?<=\d/)(\d+(?:\*\d+)+)(?![\d./^!])", r"(\1)"),
+        ("an equation's number", r"(?<=\))\s*\(\d\d?\)\Z", ""),
         ("x^26x", r"\^(\d)(?=\d)", r"^{\1} \\cdot "),
         (
             "3 * -2^2",

@@ -20,6 +20,7 @@ _LETTER = r"(?:\\[A-Za-z]+|[^\W\d_])"
 _NAME = rf"{_LETTER}\}}?(?:_{_ONE})?"
 _BEFORE_A_BRACKET = r"(?=\s*(?:\\left|\\[Bb]igg?l?)?\s*(?:[(\[]|\\\{))"
 _END_OF_AN_EVENT = r"(?=\s*(?:[|),]|\\(?:mid|vert|right|cap|cup)))"
+_ARITHMETIC = r"\\(?:[dt]?frac|cdot|times|left|right|sqrt)"
 _SHORT_WORDS = {
     *SCALAR_FUNCTIONS,
     *("det", "and", "or", "not", "var", "cov", "sd", "se", "tr", "pdf", "inf", "oo"),
@@ -66,6 +67,13 @@ def _letters(match: re.Match[str]) -> str:
 def _differentials(match: re.Match[str]) -> str:
     """`xydxdy`"""
     return " ".join([*match[1], *re.findall("d.", match[2])]) if r"\int" in match.string else match[0]
+
+
+def _with_its_dx(match: re.Match[str]) -> str:
+    """An integral in one letter, whose author left out the dx."""
+    letters = set(re.findall(r"\\[a-z]+|[A-Za-z]", re.sub(_ARITHMETIC, " ", match["body"]))) - {"e"}
+    is_plain = letters in ({letter} for letter in "rstuvxyz") and match.string.count(r"\int") == 1
+    return f"{match[0]} d{letters.pop()}" if is_plain else match[0]
 
 
 def _test_result(match: re.Match[str]) -> str:
@@ -132,6 +140,8 @@ _RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\\infin\b|(?<=[-+^{])\\inf(?=\})", r"\\infty"),
     (r"\\Sigma(?=\s*_\s*\{\s*\w\s*=)", r"\\sum"),
     (r"\\Pi(?=\s*_\s*\{\s*\w\s*=)", r"\\prod"),
+    (rf"(\\(?:sum|prod)(?:\s*[_^]\s*{_ONE}){{2}})\s*-", r"\1 (-1)"),
+    (rf"\A[^+]*?\\int(?:\s*[_^]\s*{_ONE}){{2}}(?P<body>(?:[^-+({{]|\([^()]*\)|{BRACED})+)\Z", _with_its_dx),
     # Events
     (
         rf"(?:(?<![A-Za-z])(?P<test>[A-Z])\s*\^?|(?<=[(|,])|(?<=\\mid)|(?<=\\vert)|(?<=\\cap))\s*(?:[-+]|\{{[-+]\}}){_END_OF_AN_EVENT}",
@@ -198,7 +208,7 @@ def unit_of(text: str) -> str:
 
 
 def has_letters(text: str) -> bool:
-    return bool(re.search(r"[^\W\d_]", re.sub(r"\\(?:[dt]?frac|cdot|times|left|right|sqrt)", "", text)))
+    return bool(re.search(r"[^\W\d_]", re.sub(_ARITHMETIC, "", text)))
 
 
 def _unwrapped(text: str) -> str:
