@@ -39,6 +39,11 @@ _REFERENCES = (
     r"(?=.*(?:[-+*/]|frac|times|cdot))(?:\(\d\d?\)|[-+*/{}\s]|\\(?:d?frac|times|cdot))+"  # (1) + (2)
 )
 _SIZE = re.compile(r"\b(?:abs|distan|magnitude|Betrag|модул)|绝对|絶対", re.IGNORECASE)
+_BOUND = re.compile(
+    r"(?:probability|chance|proportion|share|\bPr?\b)[^.:;]*"
+    r"(?:\b(?:than|above|below|over|under|exceed(?:s|ing)?|at (?:least|most)|or equal to)|[<>≤≥])\s*\Z",
+    re.IGNORECASE,
+)
 _COUNTING = (sp.gamma, sp.factorial, sp.binomial, sp.beta)
 _LIKELIHOOD = re.compile(
     r"(?:L|\\mathcal\s*\{?L\}?)\s*(?:\\left)?\(|[pfP]\(.*(?:\||\\mid)|.+[)}]\s*\\?[a-z]+\(\\?[a-z]+\)"
@@ -104,6 +109,11 @@ def _has_a_binomial_upside_down(_: Claim, left: Side, right: Side) -> bool:
 
 def _gives_only_a_size(claim: Claim, left: Side, right: Side) -> object:
     return left.value == -right.value and _SIZE.search(claim.chain.lead)
+
+
+def _ends_an_event(claim: Claim, left: Side, _: Side) -> object:
+    """In "the chance that θ is above 1/2 = 0.83", the left side is the whole phrase."""
+    return not claim.index and len(numbers_in(left.node)) < 3 and _BOUND.search(claim.chain.lead)
 
 
 def _runs_on(_: Claim, left: Side, right: Side) -> object:
@@ -282,6 +292,7 @@ _IN_NUMBERS: list[tuple[Test, str]] = [
     ),
     (_has_a_binomial_upside_down, "a binomial coefficient may be written upside down"),
     (_gives_only_a_size, "it may give a size, without its sign"),
+    (_ends_an_event, "its left side may end an event that is put in words"),
     (_runs_on, "the calculation runs on from its own result"),
 ]
 _IN_LETTERS: list[tuple[Test, str]] = [
