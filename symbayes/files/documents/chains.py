@@ -9,6 +9,7 @@ from symbayes.files.documents.pieces import CLAIMS, Piece, items, rows
 
 _SPACING = ("column", "gap")
 _CONNECTIVES = ("and", "so", "where", "if", "for", "with", "since")
+_LONG_FACTORS = (r"\int", r"\iint", r"\sum", r"\prod", r"\exp")
 _MARKED = re.compile(r"\\[a-z]+\s*\{(?P<mark>.*)\}\s*\{?\s*(?P<sign>=|\\[a-z]+)\s*\}?", re.DOTALL)
 _LAST_WORD = re.compile(
     r"(?:[})!]|(?<![A-Za-z\\])\w+)(?P<space> +)(?:(?:\\[a-z]+|[A-Za-z])(?:_\w|_\{\w+\})?|[\d.]+)\s*\Z"
@@ -117,11 +118,18 @@ def _glue(main: list[Piece], first: _Clause, row: list[Piece]) -> list[Piece] | 
         return []
     if head.binds and head.sign != "-":
         return [_mark("partial", head)]
-    may_carry_on = not first.has_relation or (head.binds and not _aligns_a_relation(row))
+    is_tied = head.binds or _is_another_factor(main, head)
+    may_carry_on = not first.has_relation or (is_tied and not _aligns_a_relation(row))
     if may_carry_on and main[-1].sign not in (",", "."):
         main.append(_mark("partial", head))
         first.pieces.insert(0, _mark("partial", head))
     return None
+
+
+def _is_another_factor(main: list[Piece], head: Piece) -> bool:
+    """A product of integrals or sums may break between two of them, with no sign."""
+    last_step = takewhile(lambda piece: piece.kind != "relation", reversed(main))
+    return head.sign in _LONG_FACTORS and any(piece.sign in _LONG_FACTORS for piece in last_step)
 
 
 def _aligns_a_relation(row: list[Piece]) -> bool:

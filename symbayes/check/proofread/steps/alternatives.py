@@ -8,6 +8,10 @@ from symbayes.notation.readings import Reading
 
 _LIST = r"(?:\\left)?[(\[][^()\[\]]*,[^()\[\]]*[)\]]"
 _MATRIX = r"(?:\\left\s*[(\[]\s*)?\\begin"
+_LIMIT = rf"\s*({BRACED}|\\[A-Za-z]+|\d+(?:\.\d+)?|\w)"
+_BAR = re.compile(
+    rf"(?:\\(?:right|[Bb]igg?[lr]?)\s*)?(?P<bar>\]|\||\\r?vert|\\mid)\s*(?:_{_LIMIT}\s*\^{_LIMIT}|\^{_LIMIT}\s*_{_LIMIT})"
+)
 
 # Each topic is taken as it is typed, or else respelt.
 _RESPELLINGS = {
@@ -21,6 +25,7 @@ _RESPELLINGS = {
         ("a list as a row", rf"(?<![\w)])({_LIST})(?=\s*(?:\\cdot|\\times|\*)?\s*{_MATRIX})", r"\1^T"),
         ("1/2*3", r"(?<=\d/)(\d+(?:\*\d+)+)(?![\d./^!])", r"(\1)"),
         ("an equation's number", r"(?<=\))\s*\(\d\d?\)\Z", ""),
+        ("a brace that closes after the limits", rf"({_BAR.pattern})\s*\}}", r"}\1"),
         ("x^26x", r"\^(\d)(?=\d)", r"^{\1} \\cdot "),
         (
             "3 * -2^2",
@@ -35,10 +40,6 @@ _RESPELLINGS = {
     ]
 }
 _PLUS_OR_MINUS = re.compile(r"\\pm(?![a-z])|±")
-_LIMIT = rf"\s*({BRACED}|\\[A-Za-z]+|\d+(?:\.\d+)?|\w)"
-_BAR = re.compile(
-    rf"(?:\\(?:right|[Bb]igg?[lr]?)\s*)?(?P<bar>\]|\||\\r?vert|\\mid)\s*(?:_{_LIMIT}\s*\^{_LIMIT}|\^{_LIMIT}\s*_{_LIMIT})"
-)
 _SIGN = re.compile(
     rf"(?P<open>[(\[{{])|(?P<close>[)\]}}])|(?P<term>[-+])|(?P<wall>\\int(?:\s*[_^]{_LIMIT})*)"
 )
