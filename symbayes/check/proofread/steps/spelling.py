@@ -59,9 +59,9 @@ def _multinomial(match: re.Match[str]) -> str:
 
 
 def _letters(match: re.Match[str]) -> str:
-    """`np` is a product, but `log` and `MSE` are words."""
+    """`np` and `nlnx` are products, but `log` and `MSE` are words."""
     word = match["word"]
-    return match[0] if not word or word in _SHORT_WORDS else " ".join(word)
+    return match[0] if not word or word in _SHORT_WORDS else " ".join(re.findall("ln|log|.", word))
 
 
 def _differentials(match: re.Match[str]) -> str:
@@ -162,7 +162,7 @@ _RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     # Letters side by side, outside subscripts and commands
     (
         rf"_\s*(?:{BRACED})(?<!=\d\}})|\\(?:text\w*|math\w+|operatorname|mbox|begin|end)\s*{BRACED}|\\[A-Za-z]+"
-        r"|(?<![A-Za-z])(?P<word>[a-z][A-Za-z]{1,2})(?![A-Za-z])",
+        r"|(?<![A-Za-z])(?P<word>[a-z][A-Za-z]{1,2}|[A-Za-z]?(?:ln|log)[A-Za-z]?)(?![A-Za-z])",
         _letters,
     ),
 ]
