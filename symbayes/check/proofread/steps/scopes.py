@@ -1,5 +1,6 @@
 """How far a logarithm, a derivative, a sum or a product reaches, when its author gave it no brackets."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
@@ -35,7 +36,7 @@ def _factors(node: Node) -> list[Node]:
     return list(node.items) if isinstance(node, Run) else [node]
 
 
-def _product(factors: list[Node]) -> Run:
+def _product(factors: Sequence[Node]) -> Run:
     return Run(factors[0].span.to(factors[-1].span), tuple(factors))
 
 
