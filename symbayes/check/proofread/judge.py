@@ -11,6 +11,8 @@ from symbayes.check.proofread.rules.carried import with_carried_values
 from symbayes.check.proofread.rules.conditionals import conditional
 from symbayes.check.proofread.rules.equations import equation
 from symbayes.check.proofread.rules.kernels import as_law, named_kernel, proportion
+from symbayes.check.proofread.rules.moments import moments
+from symbayes.check.proofread.rules.normal import normal_areas
 from symbayes.check.proofread.steps.names import SPLIT_DIGITS, Lookup
 from symbayes.check.proofread.steps.reader import is_readable, tree
 from symbayes.check.proofread.steps.spelling import respelt
@@ -26,8 +28,13 @@ _LONE_LETTER = re.compile(
     r"(?:\\|(?<![A-Za-z]))(pi|phi|psi|sigma|eta|delta|[l-zN])(?![A-Za-z]|\s*(?:\^\{?\d\}?)?(?:[(\[_]|\\left))"
 )
 _DENIAL = re.compile(
-    r"common (?:mistake|error)|not true|fallac|incorrectly|wrongly|up to (?:a |scal)|for large"
+    r"common (?:mistake|error)|not true|true or false|fallac|incorrectly|wrongly|up to (?:a |scal)|for large"
     r"|contradic(?!tory)|absurd|assurd|contraddi|contradiç|Widerspruch|противореч|矛盾|모순",
+    re.IGNORECASE,
+)
+_DOUBT = re.compile(  # a question mark, or the answer to a question of true or false
+    r"[$\s]*[?？]|(?:\\color\{\w+\}|\\[a-z]+|\W|answer|solution|(?:this|that|which) is|is)*+"
+    r"(?:false|fals[oa]|faux|falsch)\b(?![ -](?:pos|neg|alarm|disc))",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"[.!。](?!\d)|\n\s*\n")
@@ -50,7 +57,7 @@ def judge(claim: Claim) -> Judgement:
 
 def _is_denied(claim: Claim) -> bool:
     before, after = _SENTENCE_END.split(claim.chain.lead)[-1], _SENTENCE_END.split(claim.chain.trail)[0]
-    return bool(_DENIAL.search(f"{before} {after}") or re.match(r"[$\s]*[?？]", after))
+    return bool(_DENIAL.search(f"{before} {after}") or _DOUBT.match(claim.chain.trail))
 
 
 def _judged(claim: Claim) -> Judgement:
@@ -59,6 +66,9 @@ def _judged(claim: Claim) -> Judgement:
         return alone
     with suppress(NotationError):
         alone = conditional(claim) or alone
+    if alone.verdict == Verdict.UNCHECKED:
+        with suppress(NotationError):
+            alone = normal_areas(claim, _under_every_reading) or moments(claim) or alone
     with suppress(NotationError):
         return with_carried_values(claim, alone, _under_every_reading)
     return alone

@@ -9,6 +9,7 @@ from symbayes.files.documents.pieces import CLAIMS, Piece, items, rows
 
 _SPACING = ("column", "gap")
 _CONNECTIVES = ("and", "so", "where", "if", "for", "with", "since")
+_LONG_FACTORS = (r"\int", r"\iint", r"\sum", r"\prod", r"\exp")
 _MARKED = re.compile(r"\\[a-z]+\s*\{(?P<mark>.*)\}\s*\{?\s*(?P<sign>=|\\[a-z]+)\s*\}?", re.DOTALL)
 _LAST_WORD = re.compile(
     r"(?:[})!]|(?<![A-Za-z\\])\w+)(?P<space> +)(?:(?:\\[a-z]+|[A-Za-z])(?:_\w|_\{\w+\})?|[\d.]+)\s*\Z"
@@ -99,7 +100,7 @@ def _is_remark(piece: Piece, before: Piece | None, after: Piece | None) -> bool:
     words = piece.text.partition("{")[2][:-1].strip()
     if words.startswith(tuple("([,.)]")) or words in _CONNECTIVES:
         return True
-    if after is not None and after.sign in ("(", "[", r"\left", "_", "^"):
+    if after is not None and after.sign.startswith(("(", "[", r"\left", r"\begin", "_", "^")):
         return False
     return before is None or before.sign in (",", ".") or len(words.split()) > 2
 
@@ -117,11 +118,18 @@ def _glue(main: list[Piece], first: _Clause, row: list[Piece]) -> list[Piece] | 
         return []
     if head.binds and head.sign != "-":
         return [_mark("partial", head)]
-    may_carry_on = not first.has_relation or (head.binds and not _aligns_a_relation(row))
+    is_tied = head.binds or _is_another_factor(main, head)
+    may_carry_on = not first.has_relation or (is_tied and not _aligns_a_relation(row))
     if may_carry_on and main[-1].sign not in (",", "."):
         main.append(_mark("partial", head))
         first.pieces.insert(0, _mark("partial", head))
     return None
+
+
+def _is_another_factor(main: list[Piece], head: Piece) -> bool:
+    """A product of integrals or sums may break between two of them, with no sign."""
+    last_step = takewhile(lambda piece: piece.kind != "relation", reversed(main))
+    return head.sign in _LONG_FACTORS and any(piece.sign in _LONG_FACTORS for piece in last_step)
 
 
 def _aligns_a_relation(row: list[Piece]) -> bool:
@@ -145,7 +153,7 @@ def _steps(run: list[Piece]) -> list[Step]:
     for start, end in pairwise([-1, *cuts, len(run)]):
         pieces, sign = run[start + 1 : end], run[start].sign if start >= 0 else ""
         typed = "".join(piece.text for piece in pieces)
-        is_doubtful = 0 <= start < end < len(run) and _may_end_in_a_condition(typed, run[end])
+        is_doubtful = 0 <= start < end < len(run) and _has_a_doubtful_end(typed, run[end])
         marked = _MARKED.fullmatch(sign)
         cites = bool(marked) and not _DOUBTING_MARK.search(marked["mark"])
         steps.append(
@@ -162,10 +170,10 @@ def _steps(run: list[Piece]) -> list[Step]:
     return [step for i, step in enumerate(steps) if step.text or i in (0, len(steps) - 1)]
 
 
-def _may_end_in_a_condition(typed: str, relation: Piece) -> bool:
-    """In `f = 2x \\; x > 0`, only a space parts the formula from its range."""
+def _has_a_doubtful_end(typed: str, relation: Piece) -> bool:
+    """In `f = 2x \\; x > 0`, only a space parts the formula from its range; and `n != 6` may be `n! = 6`."""
     tail = _LAST_WORD.search(typed[-40:])
-    return bool(tail) and (len(tail["space"]) > 1 or relation.sign not in CLAIMS)
+    return relation.sign == "!=" or bool(tail and (len(tail["space"]) > 1 or relation.sign not in CLAIMS))
 
 
 def _at_commas(steps: list[Step]) -> Iterator[list[Step]]:

@@ -16,22 +16,26 @@ _INLINE = re.compile(r"((?:\\text\w*\{[^{}]*\}|\\.|[^$\\\n]|\n(?![ \t]*\n))++)\$
 _LONGEST = 50_000  # characters that are searched for a closing delimiter
 _SENTENCE = re.compile(r"(?:\b[^\W\d_]{2,},? +){3}|^#+ |\\(?:sub)*section", re.MULTILINE)
 
+_RELATION = re.compile(r"[=≈<>]|\\(?:approx|sim|propto|[lg]eq?)\b")
+
 _FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _FUNCTION = r"(?:√|\b(?:sqrt|exp|ln|log)(?=\())"
+_BOUND = r"(?:[-−+*/.\d <>≤≥=]|\([-−+*/.\d ]{1,40}\)){0,60}+"
+_AREA = rf"\bP ?\({_BOUND}[Zz]{_BOUND}\)"  # P(Z > 1.5)
 _ARITHMETIC = re.compile(
-    rf"(?:[-−(]|{_FUNCTION}){{0,9}}+\.?[\d{_FRACTIONS}]"
-    rf"(?:[-−+*/×÷·⋅^()\d \t=≈≒%!⁰¹²³⁴⁵⁶⁷⁸⁹⁻{_FRACTIONS}]|[.,](?=\d)|\\[%*]|x(?= ?\d)|{_FUNCTION})*+"
+    rf"(?:[-−(]|{_FUNCTION}){{0,9}}+(?:\.?[\d{_FRACTIONS}]|{_AREA})"
+    rf"(?:{_AREA}|[-−+*/×÷·⋅^()\d \t=≈≒%!⁰¹²³⁴⁵⁶⁷⁸⁹⁻{_FRACTIONS}]|[.,](?=\d)|\\[%*]|x(?= ?\d)|{_FUNCTION})*+"
 )
 _RESULT = re.compile(rf" *[=≈] *{_ARITHMETIC.pattern}")
 _LAW = re.compile(r"\b(?:Beta|Gamma|Normal)\([\d./]+, ?[\d./]+\)")
-_CALCULATION = re.compile(rf"[\d)²³{_FRACTIONS}] *(?:[-−+*/×÷·⋅^x]|\\\*).*[=≈≒]")
+_CALCULATION = re.compile(rf"(?:[\d)²³{_FRACTIONS}] *(?:[-−+*/×÷·⋅^x]|\\\*)|{_AREA}).*[=≈≒]")
 _RANGE = re.compile(r"[\d.,]+(?:-[\d.,]+)+ +=")  # pages 3-4, or a date
 _TOUCHES_BEFORE = re.compile(
     rf"(?:[+*/×÷·^_√\\{{{CODE}]|\S *[-−–]|\d[:x]?|[)\]]"
     r"|\b(?:[b-zA-Z]|of|log|ln|exp|sqrt|times|choose|mod)) *\Z"
 )
 _TOUCHES_AFTER = re.compile(
-    rf" *(?:[-−+/×÷·^%‰²³√{CODE}\d]|\((?![^\W\d]{{2,}}[ )])|\*(?!\*)|\\[%a-z]|:\s?\d|[b-zA-Z]\b|[万億亿割]"
+    rf" +!| *(?:[-−+/×÷·^%‰²³√{CODE}\d]|\((?![^\W\d]{{2,}}[ )])|\*(?!\*)|\\[%a-z]|:\s?\d|[b-zA-Z]\b|[万億亿割]"
     r"|(?:per ?cent|million|billion|thousand|times|out|in \d|to \d|mod))"
 )
 
@@ -101,11 +105,11 @@ def _runs_into_prose(inside: str) -> bool:
 
 
 def _joined(text: str, found: Iterator[Formula]) -> Iterator[Formula]:
-    """`$a$ = $b$` and `$a$ = 0.5` as one formula each."""
+    """`$a$ = $b$`, `$a$ + $b$`, `$a$ $b = c$` and `$a$ = 0.5` as one formula each."""
     last = None
     for formula in found:
         gap = text[last.end : formula.start] if last else ""
-        if last and not formula.is_display and re.fullmatch(r" *[=≈] *", gap):
+        if last and not formula.is_display and _is_one(last, gap, formula):
             last = replace(last, text=last.text + gap + formula.text, end=formula.end)
             continue
         if last:
@@ -113,6 +117,12 @@ def _joined(text: str, found: Iterator[Formula]) -> Iterator[Formula]:
         last = formula
     if last:
         yield _with_result(last, text, len(text))
+
+
+def _is_one(first: Formula, gap: str, second: Formula) -> bool:
+    """Two that each hold a relation are two claims, unless a sign stands between them."""
+    is_a_piece = not all(_RELATION.search(formula.text) for formula in (first, second))
+    return bool(re.fullmatch(r" *[=≈] *", gap) or (is_a_piece and re.fullmatch(r" *[+*×]? *", gap)))
 
 
 def _with_result(formula: Formula, text: str, limit: int) -> Formula:

@@ -20,8 +20,9 @@ from symbayes.check.proofread.steps.trees import (
     is_label,
     lone_number,
     numbers_in,
+    walk,
 )
-from symbayes.notation.tree import Name, as_call
+from symbayes.notation.tree import Name, Operation, as_call
 
 Test = Callable[[Claim, Side, Side], object]
 
@@ -34,6 +35,15 @@ UNLESS_MISTYPED = (CONDITION, _ABOUT_SUMS, _ABOUT_A_NAME)  # these give way if o
 
 _MANY = 6
 _CONSTANT = re.compile(r"[cCkKZA](?:_?\w)?|[cC]onst\w*|cte")
+_REFERENCES = (
+    r"(?=.*(?:[-+*/]|frac|times|cdot))(?:\(\d\d?\)|[-+*/{}\s]|\\(?:d?frac|times|cdot))+"  # (1) + (2)
+)
+_SIZE = re.compile(r"\b(?:abs|distan|magnitude|Betrag|модул)|绝对|絶対", re.IGNORECASE)
+_BOUND = re.compile(
+    r"(?:probability|chance|proportion|share|\bPr?\b)[^.:;]*"
+    r"(?:\b(?:than|above|below|over|under|exceed(?:s|ing)?|at (?:least|most)|or equal to)|[<>≤≥])\s*\Z",
+    re.IGNORECASE,
+)
 _COUNTING = (sp.gamma, sp.factorial, sp.binomial, sp.beta)
 _LIKELIHOOD = re.compile(
     r"(?:L|\\mathcal\s*\{?L\}?)\s*(?:\\left)?\(|[pfP]\(.*(?:\||\\mid)|.+[)}]\s*\\?[a-z]+\(\\?[a-z]+\)"
@@ -64,7 +74,11 @@ def _is_another_case(claim: Claim, left: Side, right: Side) -> bool:
         return False
     first, second = (re.sub(r"[-+\d.,\s{}]|\\left|\\right", "", side.text) for side in (left, right))
     is_finished = len(numbers_in(left.node)) < max(3, len(numbers_in(right.node)))
-    return first == second or (is_finished and not left.written)
+    return first == second or (is_finished and not left.written and not _is_calculus(left))
+
+
+def _is_calculus(side: Side) -> bool:
+    return bool(re.search(r"\\int\s*[_^]|between", side.node.span.text))
 
 
 # In numbers
@@ -73,11 +87,33 @@ def _is_another_case(claim: Claim, left: Side, right: Side) -> bool:
 def _works_nothing_out(claim: Claim, left: Side, right: Side) -> bool:
     """As in a code, `1 = 2`, or a matrix that is reduced by rows."""
     if left.value.is_Matrix:
-        return all(
-            list(map(abs, side.entries)) == list(map(int, numbers_in(side.node))) for side in (left, right)
-        )
+        return all(map(_is_written_out, (left, right)))
     are_numbers = all(lone_number(side.node) is not None for side in (left, right))
     return are_numbers and not claim.index and not re.search(r"[%^]", left.text + right.text)
+
+
+def _is_written_out(side: Side) -> bool:
+    """Whether a list only shows whole numbers, or a matrix those and fractions."""
+    parts = [part for entry in side.entries if entry.is_Rational for part in (abs(entry.p), entry.q)]
+    shown = numbers_in(side.node)
+    if 1 in side.value.shape:
+        return list(map(abs, side.entries)) == list(map(int, shown))
+    return [n for n in parts if n != 1] == [n for n in shown if n != 1] and not re.search(r"\^|'", side.text)
+
+
+def _has_a_binomial_upside_down(_: Claim, left: Side, right: Side) -> bool:
+    """Those who write C₅² may also put the 2 on top."""
+    pairs = (p.operands for p in walk(left.node) if isinstance(p, Operation) and p.operator == "binom")
+    return any(0 < (lone_number(top) or 0) < (lone_number(bottom) or 0) for top, bottom in pairs)
+
+
+def _gives_only_a_size(claim: Claim, left: Side, right: Side) -> object:
+    return left.value == -right.value and _SIZE.search(claim.chain.lead)
+
+
+def _ends_an_event(claim: Claim, left: Side, _: Side) -> object:
+    """In "the chance that θ is above 1/2 = 0.83", the left side is the whole phrase."""
+    return not claim.index and len(numbers_in(left.node)) < 3 and _BOUND.search(claim.chain.lead)
 
 
 def _runs_on(_: Claim, left: Side, right: Side) -> object:
@@ -120,12 +156,20 @@ def _uses_stirling(_: Claim, left: Side, right: Side) -> bool:
 
 
 def _holds_differentials(claim: Claim, left: Side, right: Side) -> object:
-    pattern = r"(?<![A-Za-z\\^_])(?<![\^_]\{)d\}?\s*(?:[A-Za-z]|\\(?!log|ln|cdot|times|left|right|frac))"
+    pattern = (
+        r"(?<![A-Za-z\\^_])(?<![\^_]\{)d\}?\s*(?:[A-Za-z]|\\(?!log|ln|cdot|times|left|right|frac))|\{d\("
+    )
     return "d" in left.written | right.written and _shows(pattern)(claim, left, right)
 
 
 def _has_an_index_above(_: Claim, left: Side, right: Side) -> object:
     return re.search(r"(?<![A-Za-z\\])[A-Z]\^\{?\(?[a-z]", left.node.span.text + right.node.span.text)
+
+
+def _is_about_events(_: Claim, left: Side, right: Side) -> bool:
+    """As in A(B − C) = AB − ABC."""
+    are_capitals = all(re.fullmatch(r"[A-E](?:bar)?(?:_?\w)?(?: \(.*)?", name) for name in left.written)
+    return are_capitals and not numbers_in(left.node) + numbers_in(right.node)
 
 
 def _adds_probabilities(_: Claim, left: Side, right: Side) -> bool:
@@ -161,8 +205,10 @@ def _has_an_identity_matrix(_: Claim, left: Side, right: Side) -> bool:
 
 
 def _absorbs_a_constant(claim: Claim, left: Side, right: Side) -> bool:
-    if left.value.is_Matrix or right.value.is_Matrix:
-        return False
+    if left.value.is_Matrix or right.value.is_Matrix:  # the t of t·(1, 2) may stand for any multiple
+        return sp.Matrix([left.entries, right.entries]).rank() == 1 and not any(
+            x.is_number and x for x in left.entries
+        )
     before, after, letters = left.value, right.value, plain_symbols(right.value)
     for constant in (letter for letter in letters if _CONSTANT.fullmatch(letter.name)):
         stands_apart = any(
@@ -197,6 +243,9 @@ def _rests_on_its_sums(_: Claim, left: Side, right: Side) -> bool:
         return True  # that one limit is below the other
     if not (before or after) or not any("·" in name or "(" in name for name in left.written):
         return False
+    has_a_mean = any(f"{name}_·" in left.written for name in left.written)  # the p beside pᵢ
+    if has_a_mean or re.search(r"1\s*-\s*\\sum", right.text):
+        return True
     return after < before or any("bar" in name or "hat" in name or "(" in name for name in left.written)
 
 
@@ -207,9 +256,10 @@ def _rests_on_a_function(_: Claim, left: Side, right: Side) -> bool:
 
 
 def _is_another_formula(claim: Claim, left: Side, right: Side) -> bool:
-    """A restatement may be a second equation, unless it only moves a good many numbers about."""
+    """A restatement may be a second equation, unless it integrates, or only moves many numbers about."""
     before, after = (sorted(numbers_in(side.node)) for side in (left, right))
-    return claim.steps[0].relation == RESTATED and (before != after or len(before) < _MANY)
+    is_reworked = _is_calculus(left) or (before == after and len(before) >= _MANY)
+    return claim.steps[0].relation == RESTATED and not is_reworked
 
 
 def _may_be_solved(claim: Claim, left: Side, right: Side) -> bool:
@@ -235,6 +285,14 @@ _IN_NUMBERS: list[tuple[Test, str]] = [
     (_shows(r"\A0 ="), _TO_SOLVE),
     (_shows(r"[01]{4}", but_not=r"[2-9.,/]|frac"), "its numbers may be binary"),
     (_shows("sin|cos|tan", but_not="pi"), "its angles may be in degrees"),
+    (_shows(rf"\A{_REFERENCES} =|= {_REFERENCES}\Z"), "its numbers may refer to equations"),
+    (
+        _shows(r"\AB\s*(?:\\left)?\([^()]*\) =", but_not=r"Gamma|!|\\int|= (?:\\d?frac\{1\}|1/)[{}\d]+\Z"),
+        "B may name a distribution",
+    ),
+    (_has_a_binomial_upside_down, "a binomial coefficient may be written upside down"),
+    (_gives_only_a_size, "it may give a size, without its sign"),
+    (_ends_an_event, "its left side may end an event that is put in words"),
     (_runs_on, "the calculation runs on from its own result"),
 ]
 _IN_LETTERS: list[tuple[Test, str]] = [
@@ -250,6 +308,8 @@ _IN_LETTERS: list[tuple[Test, str]] = [
     (_holds_differentials, "it holds differentials"),
     (_has_an_index_above, "a superscript may be an index"),
     (_has_an_identity_matrix, "it may be matrix algebra"),
+    (_is_about_events, "its letters may be events"),
+    (_shows(r"sign|sgn|mathbbm|mathds|mathb[bf]\W?1"), "it may use the few values of a sign or an indicator"),
     (_adds_probabilities, "it may use a fact about its probabilities"),
     (_holds_for_a_binary_letter, "it holds if a letter is 0 or 1"),
     (_holds_for_one_sign, "it holds for one sign of what is squared"),

@@ -49,7 +49,9 @@ def by_its_digits(attempt: Attempt, left: Side, other: Side) -> Judgement | None
         found = right("to the digits printed")
     elif (inputs & rounded or lone_number(other.node) is None) and explains(loose):
         found = right("given that its decimals are rounded")
-    elif long - rounded and explains(loose | long):
+    elif (long - rounded and explains(loose | long)) or (
+        _shows_hidden_digits(left, other) and explains(loose | long, slack.SLOPPINESS)
+    ):
         found = unchecked("it holds only if its inputs were rounded")
     elif _rounds_on_the_way(claim, left) and explains(short, slack.SLOPPINESS):
         found = unchecked("its last digit is out by one")
@@ -82,7 +84,7 @@ def roughly(claim: Claim, left: Side, other: Side) -> Judgement | None:
         return None if is_far else unchecked("it is an approximation")
     if written == 0 and rounds_to(left.value, Decimal("0.00")):
         return unchecked("it may be rounded to nothing")
-    if written and not places(written) and not left.value.is_Integer:
+    if written and _is_whole(written) and not left.value.is_Integer:
         is_coarse = rounds_to(left.value, written.normalize()) or _is_within(left, other, _NEAR)
         return unchecked("it may be rounded to a whole number") if is_coarse else None
     is_estimate = claim.relation == "≈" and (
@@ -98,6 +100,11 @@ def roughly(claim: Claim, left: Side, other: Side) -> Judgement | None:
     return None
 
 
+def _is_whole(number: Decimal) -> bool:
+    """A program may print a sample size as 361.00."""
+    return not places(number) or (number >= 100 and number == int(number))
+
+
 def _gaps(attempt: Attempt, left: Side, other: Side, loose: Mapping[str, Any]) -> list[Any]:
     sides = (attempt.side(side.text, loose).entries for side in (left, other))
     return [a - b for a, b in zip(*sides, strict=True)]
@@ -110,6 +117,16 @@ def _long(inputs: set[str], quoted: set[str]) -> set[str]:
     usual = {places(numbers[text]) for text in long} - {1, 2}
     tabled = {text for text, x in numbers.items() if places(x) > 3 and significant_digits(x) > 1}
     return long | tabled | {text for text, x in numbers.items() if places(x) in usual}
+
+
+def _shows_hidden_digits(left: Side, other: Side) -> bool:
+    """A result with more places than its inputs can give was worked out from longer ones."""
+    written = lone_number(other.node)
+    return bool(
+        written
+        and left.value.is_Rational
+        and (left.value * sp.Integer(10) ** (places(written) - 1)).is_Integer
+    )
 
 
 def _may_be_rounded(text: str, left: Side, other: Side) -> bool:
@@ -129,8 +146,14 @@ def _whole_results(left: Side, other: Side) -> set[str]:
 
 
 def _rounds_on_the_way(claim: Claim, left: Side) -> bool:
-    """Whether the left side takes several operations, of which some give more digits than anyone keeps."""
-    return claim.relation == "≈" or (len(numbers_in(left.node)) > 2 and bool(_INEXACT.search(left.text)))
+    """Whether some of the left side's operations, or of its inputs, have more digits than anyone keeps."""
+    numbers = numbers_in(left.node)
+    is_inexact = len(numbers) > 2 and bool(_INEXACT.search(left.text))
+    return (
+        claim.relation == "≈"
+        or is_inexact
+        or any(places(x) > 2 and significant_digits(x) > 1 for x in numbers)
+    )
 
 
 def _is_printed(exact: Side, printed: Side, claim: Claim) -> bool:

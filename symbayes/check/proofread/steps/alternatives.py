@@ -6,6 +6,13 @@ from symbayes.check.proofread.steps.spelling import BRACED
 from symbayes.core.errors import NotationError
 from symbayes.notation.readings import Reading
 
+_LIST = r"(?:\\left)?[(\[][^()\[\]]*,[^()\[\]]*[)\]]"
+_MATRIX = r"(?:\\left\s*[(\[]\s*)?\\begin"
+_LIMIT = rf"\s*({BRACED}|\\[A-Za-z]+|\d+(?:\.\d+)?|\w)"
+_BAR = re.compile(
+    rf"(?:\\(?:right|[Bb]igg?[lr]?)\s*)?(?P<bar>\]|\||\\r?vert|\\mid)\s*(?:_{_LIMIT}\s*\^{_LIMIT}|\^{_LIMIT}\s*_{_LIMIT})"
+)
+
 # Each topic is taken as it is typed, or else respelt.
 _RESPELLINGS = {
     topic: (re.compile(pattern), replacement)
@@ -13,6 +20,12 @@ _RESPELLINGS = {
         ("1.000", r"(?<![\d.,])([1-9]\d{0,2})(?:\.(\d{3}))?(?:\.(\d{3}))?\.(\d\d0)(?![\d.])", r"\1\2\3\4"),
         ("0.1(6)", r"(?<=\d)(?:[.,]|\{,\})(\d*)\((\d+)\)", r".\1\\overline{\2}"),
         ("(2) 3 + 4 = 7 (50%)", r"\A\(\d\d?\) (?=\d)|(\A[\d.,]+)(?:!| \([\d.,]+ ?(?:\\?%)?\))\Z", r"\1"),
+        ("(1-p)^n-k", r"(?<=\))\^(\d\d+|[a-z])-(\d+|[a-z])\b", r"^{\1-\2}"),
+        ("a transposed list as a column", rf"(?<![\w)])({_LIST})\^(?:T|\\top|\{{(?:T|\\top)\}})", r"\1"),
+        ("a list as a row", rf"(?<![\w)])({_LIST})(?=\s*(?:\\cdot|\\times|\*)?\s*{_MATRIX})", r"\1^T"),
+        ("1/2*3", r"(?<=\d/)(\d+(?:\*\d+)+)(?![\d./^!])", r"(\1)"),
+        ("an equation's number", r"(?<=\))\s*\(\d\d?\)\Z", ""),
+        ("a brace that closes after the limits", rf"({_BAR.pattern})\s*\}}", r"}\1"),
         ("x^26x", r"\^(\d)(?=\d)", r"^{\1} \\cdot "),
         (
             "3 * -2^2",
@@ -27,10 +40,6 @@ _RESPELLINGS = {
     ]
 }
 _PLUS_OR_MINUS = re.compile(r"\\pm(?![a-z])|±")
-_LIMIT = rf"\s*({BRACED}|\\[A-Za-z]+|\d+(?:\.\d+)?|\w)"
-_BAR = re.compile(
-    rf"(?:\\(?:right|[Bb]igg?[lr]?)\s*)?(?P<bar>\]|\||\\r?vert|\\mid)\s*(?:_{_LIMIT}\s*\^{_LIMIT}|\^{_LIMIT}\s*_{_LIMIT})"
-)
 _SIGN = re.compile(
     rf"(?P<open>[(\[{{])|(?P<close>[)\]}}])|(?P<term>[-+])|(?P<wall>\\int(?:\s*[_^]{_LIMIT})*)"
 )

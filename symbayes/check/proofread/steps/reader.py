@@ -1,5 +1,6 @@
 """The value of one step: its scopes, its matrices and its calculus."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -86,7 +87,9 @@ class StepReader(NameReader):
                 return super().value(Run(run.span, (*front, log, Group(call.span, "(", (call,)))))
             case (Name(text="det"), Group() as group) if "\\begin" not in group.span.text:
                 return self._opaque(Name(run.span, "abs"), group)
-            case (Name(text="derivative"), Group(items=(by, order)), *rest) if rest:
+            case (Name(text="derivative"), Group(items=(by, order)), *rest):
+                if not rest:
+                    raise run.span.error("cannot tell what its derivative applies to")
                 return self._derivative(Run(run.span, tuple(rest)), by, int(key(order)))
             case (Group(bracket="{", items=(Number(),)), Group(bracket="{", items=(Number(),)), *_):
                 raise run.span.error("two numbers stand side by side")
@@ -115,7 +118,9 @@ class StepReader(NameReader):
         value = self.arithmetic(inner)
         if value.is_Matrix:
             return self.functions["det"][0](value)
-        if value.free_symbols:  # letters are taken as positive, and |Σ| may be a determinant
+        if value.free_symbols - set(
+            self.loose.values()
+        ):  # letters are positive, and |Σ| may be a determinant
             return self._opaque(Name(inner.span, "abs"), Group(inner.span, "(", (inner,)))
         return sp.Abs(value)
 
@@ -132,6 +137,9 @@ class StepReader(NameReader):
             is_lone = len(body.items) == 1 and isinstance(inner, Name)
             value = self._given(any_call_key(inner)) if is_lone and isinstance(inner, Name) else None
             value, scale = self.scalar(body) if value is None else value, self.scalar(by).diff(x)
+        is_a_likelihood = self.carried and re.fullmatch(r"\(?L(?: \(.*)?", key(body))
+        if is_a_likelihood and self.choices.choose("dL", ("of L", "of log L")) == "of log L":
+            value = sp.log(value)
         self.written.add(x.name)
         if not value.has(x) or calculus.hides(value, x):
             return self._opaque(

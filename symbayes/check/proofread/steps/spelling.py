@@ -19,7 +19,8 @@ _D = r"(?:\\partial|∂|d|\\delta(?=\s*[\\a-z}]))"
 _LETTER = r"(?:\\[A-Za-z]+|[^\W\d_])"
 _NAME = rf"{_LETTER}\}}?(?:_{_ONE})?"
 _BEFORE_A_BRACKET = r"(?=\s*(?:\\left|\\[Bb]igg?l?)?\s*(?:[(\[]|\\\{))"
-_END_OF_AN_EVENT = r"(?=\s*(?:[|),]|\\(?:mid|right|cap|cup)))"
+_END_OF_AN_EVENT = r"(?=\s*(?:[|),]|\\(?:mid|vert|right|cap|cup)))"
+_ARITHMETIC = r"\\(?:[dt]?frac|cdot|times|left|right|sqrt)"
 _SHORT_WORDS = {
     *SCALAR_FUNCTIONS,
     *("det", "and", "or", "not", "var", "cov", "sd", "se", "tr", "pdf", "inf", "oo"),
@@ -58,9 +59,21 @@ def _multinomial(match: re.Match[str]) -> str:
 
 
 def _letters(match: re.Match[str]) -> str:
-    """`np` is a product, but `log` and `MSE` are words."""
+    """`np` and `nlnx` are products, but `log` and `MSE` are words."""
     word = match["word"]
-    return match[0] if not word or word in _SHORT_WORDS else " ".join(word)
+    return match[0] if not word or word in _SHORT_WORDS else " ".join(re.findall("ln|log|.", word))
+
+
+def _differentials(match: re.Match[str]) -> str:
+    """`xydxdy`"""
+    return " ".join([*match[1], *re.findall("d.", match[2])]) if r"\int" in match.string else match[0]
+
+
+def _with_its_dx(match: re.Match[str]) -> str:
+    """An integral in one letter, whose author left out the dx."""
+    letters = set(re.findall(r"\\[a-z]+|[A-Za-z]", re.sub(_ARITHMETIC, " ", match["body"]))) - {"e"}
+    is_plain = letters in ({letter} for letter in "rstuvxyz") and match.string.count(r"\int") == 1
+    return f"{match[0]} d{letters.pop()}" if is_plain else match[0]
 
 
 def _test_result(match: re.Match[str]) -> str:
@@ -115,20 +128,28 @@ _RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(?<![\w.^])(?P<n>\d+)\s?C\s?(?P<k>\d+)", _binomial),
     (r"\\[dt]?binom\{(\d+)\}\{(\d\d?(?:, ?\d\d?){2,})\}", _multinomial),
     # Calculus
+    (rf"(?<=\}}\{{)\s*({_D})\s*[({{]\s*({_NAME}(?:\^\{{?2\}}?)?)\s*[)}}]\s*(?=\}})", r"\1 \2"),
     (
         rf"\\[dt]?frac\s*\{{\s*{_D}\s*(?:\^\{{?(?P<order>\d)\}}?)?(?P<of>(?:[^{{}}]|{BRACED})*)\}}\s*"
         rf"\{{\s*{_D}\s*(?P<x>{_LETTER}(?:_{_ONE})?\s*(?(order)|(?:\^\{{?2\}}?)?))"
         rf"(?(order)\^\{{?(?P=order)\}}?)\s*\}}",
         _derivative,
     ),
+    (r"(?<![A-Za-z\\{])([a-z]{0,3}?)((?:d[r-z])+)(?![A-Za-z_])", _differentials),
+    (rf"(?=\{{\s*(?:\\left)?\[)({BRACED})(?=\s*[_^]\s*{_SCRIPT}\s*[_^])", lambda match: match[1][1:-1]),
+    (r"\\infin\b|(?<=[-+^{])\\inf(?=\})", r"\\infty"),
     (r"\\Sigma(?=\s*_\s*\{\s*\w\s*=)", r"\\sum"),
     (r"\\Pi(?=\s*_\s*\{\s*\w\s*=)", r"\\prod"),
+    (rf"(\\(?:sum|prod)(?:\s*[_^]\s*{_ONE}){{2}})\s*-", r"\1 (-1)"),
+    (rf"\A[^+]*?\\int(?:\s*[_^]\s*{_ONE}){{2}}(?P<body>(?:[^-+({{]|\([^()]*\)|{BRACED})+)\Z", _with_its_dx),
     # Events
     (
-        rf"(?:(?<![A-Za-z])(?P<test>[A-Z])\s*\^?|(?<=[(|,])|(?<=\\mid)|(?<=\\cap))\s*(?:[-+]|\{{[-+]\}}){_END_OF_AN_EVENT}",
+        rf"(?:(?<![A-Za-z])(?P<test>[A-Z])\s*\^?|(?<=[(|,])|(?<=\\mid)|(?<=\\vert)|(?<=\\cap))\s*(?:[-+]|\{{[-+]\}}){_END_OF_AN_EVENT}",
         _test_result,
     ),
     (r"\\complement", "c"),
+    (r"\\&", r" \\cap "),
+    (r"\\big(c[au]p)(?!\s*_)", r"\\\1"),
     (r"(\||\\mid)\s*,", r"\1"),
     # Other spellings of what the reader knows
     (r"\\begin\{array\}\s*\{[lcr ]*\}", r"\\begin{matrix}"),
@@ -141,7 +162,7 @@ _RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     # Letters side by side, outside subscripts and commands
     (
         rf"_\s*(?:{BRACED})(?<!=\d\}})|\\(?:text\w*|math\w+|operatorname|mbox|begin|end)\s*{BRACED}|\\[A-Za-z]+"
-        r"|(?<![A-Za-z])(?P<word>[a-z][A-Za-z]{1,2})(?![A-Za-z])",
+        r"|(?<![A-Za-z])(?P<word>[a-z][A-Za-z]{1,2}|[A-Za-z]?(?:ln|log)[A-Za-z]?)(?![A-Za-z])",
         _letters,
     ),
 ]
@@ -151,7 +172,7 @@ _MORE_DIGITS = re.compile(
     r"(\d(?:[.,]|\{,\})\d+)\s*(?:\\[lc]?dots[a-z]?|…|\.{3})(?!\s*[\d(]|\s*\\(?:cdot|times))"
 )
 _WRAPPER = re.compile(
-    r"\\(?:(?P<noted>underbrace|overbrace)|[bx]?cancel(?=\s*\{[^{}]*\}(?!\s*[_^\d]))"
+    r"\\(?:(?P<noted>underbrace|overbrace)|(?P<replaced>cancelto)|[bx]?cancel(?=\s*\{[^{}]*\}(?!\s*[_^\d]))"
     r"|(?:mathbf|boldsymbol|bm)(?=\s*\{\s*\\[dt]?frac))(?![A-Za-z])"
 )
 _UNIT = re.compile(
@@ -187,7 +208,7 @@ def unit_of(text: str) -> str:
 
 
 def has_letters(text: str) -> bool:
-    return bool(re.search(r"[^\W\d_]", re.sub(r"\\(?:[dt]?frac|cdot|times|left|right|sqrt)", "", text)))
+    return bool(re.search(r"[^\W\d_]", re.sub(_ARITHMETIC, "", text)))
 
 
 def _unwrapped(text: str) -> str:
@@ -196,5 +217,7 @@ def _unwrapped(text: str) -> str:
         inside, end = argument(text, wrapper.end())
         if wrapper["noted"] and (note := re.match(r"\s*[_^]", text[end:])):
             end = argument(text, end + note.end())[1]
+        elif wrapper["replaced"]:
+            end = argument(text, end)[1]
         text = f"{text[: wrapper.start()]} {{{inside}}} {text[end:]}"
     return text
