@@ -1,5 +1,6 @@
 """Fisher's projection and principal components."""
 
+import pickle
 from decimal import Decimal
 
 import numpy as np
@@ -8,6 +9,7 @@ import sympy as sp
 from sklearn import datasets, decomposition, discriminant_analysis, preprocessing
 
 from symbayes.core.errors import SymbayesError
+from symbayes.discriminant.containers import as_rows
 from symbayes.discriminant.estimators import LDA, PCA
 
 IRIS, SPECIES = datasets.load_iris(return_X_y=True)
@@ -83,3 +85,34 @@ def test_a_share_of_the_variance_chooses_the_number_of_axes(share):
     X = datasets.load_iris().data
     found = PCA(share).fit(X).explained_variance_ratio_
     assert list(map(float, found)) == pytest.approx(decomposition.PCA(share).fit(X).explained_variance_ratio_)
+
+
+@pytest.mark.parametrize("stray", [0.5, 0.125001, 1e7, -1e14, 1e15, 1e308, 0.1 + 0.2, 5e-324])
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.filterwarnings("error")
+def test_one_long_number_among_many_short_ones(stray, order):
+    whole = np.random.default_rng(0).integers(-999, 999, (300_000, 2))
+    X = np.array(whole / 10, order=order)
+    whole[-7, 0], X[-7, 0] = 0, stray
+    x, (a, b) = sp.Rational(str(stray)), (sp.Rational(int(total), 10) for total in whole.sum(axis=0))
+    squares = sp.Rational(int((whole**2).sum()), 100) + x**2
+    variance = (squares - ((a + x) ** 2 + b**2) / len(X)) / (len(X) - 1)
+    assert PCA().fit(X).projection_.axes.total == variance
+
+
+@pytest.mark.parametrize("far", [1, 1e6, 1e13])
+def test_the_errors_of_coordinates_are_bounded(far):
+    model, new = PCA().fit(IRIS), np.vstack([IRIS[::10], IRIS[0] * far])
+    values, errors = model.projection_.floats(as_rows(new))
+    for row, k in np.ndindex(values.shape):
+        exact = sp.N(model.projection_.coordinate(as_rows(new), k, row), 40)
+        assert abs(sp.Rational(values[row, k]) - exact) <= errors[row, k]
+    assert errors[:-1].max() < 1e-8 * far
+
+
+def test_pca_keeps_no_rows():
+    X = np.tile(IRIS, (100, 1))
+    model, expected = PCA(2).fit(X), decomposition.PCA(2).fit(X).transform(IRIS)
+    X[:] = 0
+    assert len(saved := pickle.dumps(model)) < 2000
+    assert np.allclose(pickle.loads(saved).transform(IRIS), expected)

@@ -105,7 +105,11 @@ class Axes:
         """Balls around the weights of axis k."""
         if k not in self._signs:
             weights = [self.weight(k, j, is_signed=False) for j in range(self.a.nrows())]
-            printed = [Decimal(decimal(weight)) for weight in weights]
+            sizes = [abs(weight.enclose()) for weight in weights]
+            floor = max(size.lower() for size in sizes) / 2  # a weight below this is not worth printing
+            printed = [
+                Decimal(decimal(w)) for w, size in zip(weights, sizes, strict=True) if not size < floor
+            ]
             self._signs[k] = 1 if max(printed, key=abs) > 0 else -1
         return [entry if self._signs[k] > 0 else entry.neg(exact=True) for entry in self._unsigned(k, bits)]
 

@@ -19,10 +19,10 @@ from symbayes.discriminant.fit import Fit
 from symbayes.discriminant.labels import Labels
 from symbayes.discriminant.leaving_out import leave_one_out
 from symbayes.discriminant.method import Method, check_classes, read_priors
-from symbayes.discriminant.moments import moments_of, within
+from symbayes.discriminant.moments import Moments, moments_of, within
 from symbayes.discriminant.projection import Projection
 from symbayes.discriminant.protocol import Estimator
-from symbayes.discriminant.rows import check_features
+from symbayes.discriminant.rows import Rows, check_features
 from symbayes.discriminant.screen import Screen
 from symbayes.working.derivation import Derivation
 from symbayes.working.steps import Step
@@ -43,7 +43,7 @@ class Projector(Estimator):
         return self.projection_.floats(self._read(X))[0]
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
-        rows = as_rows(X)
+        rows = as_rows(X, keep=isinstance(self, Classifier))
         return self.fit(rows, y).transform(rows)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -78,7 +78,9 @@ class Classifier(Estimator):
     def fit(self, X: Any, y: Any) -> Self:
         rows = as_rows(X)
         check_features(len(rows.names))
-        labels = Labels.of(y, len(rows))
+        return self._fit(rows, Labels.of(y, len(rows)))
+
+    def _fit(self, rows: Rows, labels: Labels) -> Self:
         classes = labels.classes.tolist()
         check_classes(classes)
         method = Method(self.is_pooled, self.estimator, read_priors(self.priors, classes))
@@ -242,15 +244,19 @@ class PCA(Projector):
     [2]
     """
 
+    moments_: Moments
+
     def __init__(
         self, n_components: float | None = None, standardise: bool = False, estimator: str = "unbiased"
     ) -> None:
         self.n_components, self.standardise, self.estimator = n_components, standardise, estimator
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        rows = as_rows(X)
+        rows = as_rows(X, keep=False)
         check_features(len(rows.names))
-        (moments,) = moments_of(rows, [np.arange(len(rows))])
+        return self._fit(rows.header(), *moments_of(rows, [range(len(rows))]))
+
+    def _fit(self, header: Rows, moments: Moments) -> Self:
         method = Method(is_pooled=True, estimator=self.estimator)
-        found = projection.principal(moments, rows.names, self.n_components, self.standardise, method)
-        return self._fitted_to(rows, None, projection_=found)
+        found = projection.principal(moments, header.names, self.n_components, self.standardise, method)
+        return self._fitted_to(header, moments, projection_=found, moments_=moments)

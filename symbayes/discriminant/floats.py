@@ -1,11 +1,13 @@
 """Floats as the decimals that they print as, found for a whole column at once."""
 
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
 from symbayes.core.arrays import Decimals, decimal_entry
 
+SHORT = 10**15  # the digits of a short decimal are below this, if it is a 64-bit float
 _POWERS = np.array([float(10**k) for k in range(23)])  # the powers of ten that a float holds exactly
 _MOST_DIGITS = {2: 5, 4: 9, 8: 17}  # that a float of so many bytes may print with
 _DOUBT = 1e-6  # of a unit in the last digit; nearer to a boundary than this, printing decides
@@ -18,7 +20,7 @@ def printed_decimals(values: np.ndarray) -> Decimals:
     [1/10, 7500000000000001/25000000000000000]
     """
     with np.errstate(all="ignore"):
-        if (short := _short(values)) is not None:
+        if (short := short_decimals(values)) is not None:
             return short
         if values.itemsize <= 8:
             found, is_sure = _long(values)
@@ -28,23 +30,28 @@ def printed_decimals(values: np.ndarray) -> Decimals:
     return found.replaced(rest, [decimal_entry(Decimal(str(value))) for value in values[rest]])
 
 
-def _short(values: np.ndarray) -> Decimals | None:
+def short_decimals(values: np.ndarray) -> Decimals | None:
     """No two decimals of 15 digits round to one float, so any that rounds to it is the one it prints as."""
     if values.itemsize > 8:
         return None
-    bound, wide = 10.0 ** np.finfo(values.dtype).precision, values.astype(float, copy=False)
-    trial, top = slice(32), max(wide.max(), -wide.min())
+    bound, trial = 10.0 ** np.finfo(values.dtype).precision, slice(32)
+    top = float(max(values.max(), -values.min()))
     for places, power in enumerate(_POWERS):
         if top * power >= bound:
             break
-        if ((np.rint(wide[trial] * power) / power).astype(values.dtype) == values[trial]).all():
-            scaled = wide * power
-            digits = np.rint(scaled, out=scaled).astype(np.int64)
-            wrong = np.divide(scaled, power, out=scaled).astype(values.dtype, copy=False) != values
-            if not wrong.any():
-                return Decimals(digits, np.full(len(values), places, np.int16))
-            trial = np.flatnonzero(wrong)[:32]
+        if rounded_digits(values[trial], power)[1].all():
+            digits, is_right = rounded_digits(values, power)
+            if is_right.all():
+                return Decimals(digits.astype(np.int64), np.full(len(values), places, np.int16))
+            trial = np.flatnonzero(~is_right)[:32]
     return None
+
+
+def rounded_digits(values: np.ndarray, power: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The whole numbers nearest `values` × `power`, and whether each, over `power`, rounds to its value."""
+    digits = np.multiply(values, power, dtype=float)
+    np.rint(digits, out=digits)
+    return digits, (digits / power).astype(values.dtype, copy=False) == values
 
 
 def _long(values: np.ndarray) -> tuple[Decimals, np.ndarray]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -14,8 +15,8 @@ from symbayes.algebra.polynomials import from_coefficients
 from symbayes.core.errors import SymbayesError
 from symbayes.core.numbers import from_flint
 from symbayes.derive.classes.showing import number_tables
+from symbayes.discriminant.affine import BITS, Affine
 from symbayes.discriminant.axes import Axes, T
-from symbayes.discriminant.blocks import ROUNDING, TINY, block_length, in_floats
 from symbayes.discriminant.enclosed import Enclosed
 from symbayes.discriminant.entries import rational
 from symbayes.discriminant.fit import Fit
@@ -26,7 +27,6 @@ from symbayes.notation.display import equation
 from symbayes.working.derivation import Derivation
 from symbayes.working.steps import Step, note
 
-_BITS = 128
 _SHOWN = 6  # axes in the working
 _LONGEST = 200  # bits in the coefficients of a polynomial that is worth showing
 
@@ -65,22 +65,12 @@ class Projection:
             self.size, len(self.names), lambda k, j: self.axes.weight(k, place[j]) if j in place else 0
         )
 
-    @in_floats()
-    def floats(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-        """One row for each of `rows`, with a bound on each error."""
-        rows = rows.only(self.kept)
-        with ctx.workprec(_BITS):
-            weights = arb_mat([self.axes.vector(k, _BITS) for k in range(self.size)])
-            values, errors = _affine(weights, -weights * arb_mat(self.centre), rows.floats)
-            # Far from the origin, subtracting the centre in floats would leave few digits.
-            some = slice(None, None, 1 + values.shape[1] // 1000)  # fewer rows can only make this stricter
-            sizes = np.abs(values[:, some]) - errors[:, some]
-            reach = np.nan_to_num(sizes, nan=0, posinf=0).max(axis=1, keepdims=True)
-            for row in np.flatnonzero(~(errors <= 1e-9 * reach).all(axis=0)).tolist():
-                balls = (weights * arb_mat(column(rows.exact(row)) - self.centre)).entries()
-                values[:, row] = list(map(float, balls))
-                errors[:, row] = [float(ball.rad() + abs(ball) * 2.0**-50) for ball in balls]
-        return values.T, errors.T
+    @cached_property
+    def floats(self) -> Affine:
+        """The projection in floating point."""
+        with ctx.workprec(BITS):
+            weights = arb_mat([self.axes.vector(k, BITS) for k in range(self.size)])
+        return Affine(self.kept, weights, self.centre, arb_mat(self.size, 1))
 
     def coordinate(self, rows: Rows, k: int, row: int) -> Any:
         """Exactly."""
@@ -107,28 +97,6 @@ class Projection:
         yield from number_tables("axes", (reason,), ("", *self.headings[:shown]), rows, widest=3)
         if len(set(self.axes.eigenvalues)) < len(self.axes):
             yield note("repeated", "An eigenvalue is repeated, so its axes are one choice among many.")
-
-
-def _affine(weights: arb_mat, offsets: arb_mat, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """weights · x + offsets in floats, and bounds on its errors."""
-    (matrix, matrix_sizes), (shift, shift_sizes) = _as_floats(weights), _as_floats(offsets)
-    values, errors = np.empty((2, len(matrix), x.shape[1]))
-    length = block_length(4 * len(x))
-    for block in (slice(start, start + length) for start in range(0, x.shape[1], length)):
-        values[:, block] = matrix @ x[:, block] + shift
-        errors[:, block] = (
-            (len(x) + 16) * ROUNDING * (matrix_sizes @ (np.abs(x[:, block]) + TINY) + shift_sizes)
-        )
-    return values, errors
-
-
-def _as_floats(balls: arb_mat) -> tuple[np.ndarray, np.ndarray]:
-    """The middles of some balls, and sizes such that each is right to two roundings of its size."""
-    middles, radii = (
-        np.array([float(part(ball)) for ball in balls.entries()]).reshape(balls.nrows(), -1)
-        for part in (arb.mid, arb.rad)
-    )
-    return middles, np.abs(middles) + TINY + radii / ROUNDING
 
 
 def fisher(fit: Fit, size: float | None) -> Projection:

@@ -9,7 +9,6 @@ from typing import Any, Self
 
 from symbayes.core.errors import SymbayesError, suggest
 from symbayes.discriminant.containers import as_rows
-from symbayes.discriminant.labels import Labels
 from symbayes.discriminant.rows import Rows
 
 
@@ -62,11 +61,11 @@ class Estimator:
         options, data = vars(self).get("_recipe") or (self.get_params(), None)
         return _rebuilt, (type(self), options, data, self.get_params())
 
-    def _fitted_to(self, rows: Rows, labels: Labels | None, **found: Any) -> Self:
-        """Replace all that came of any earlier fit."""
+    def _fitted_to(self, rows: Rows, summary: Any, **found: Any) -> Self:
+        """Replace all that came of any earlier fit. `_fit(rows, summary)` would make this one again."""
         for name in [n for n in vars(self) if isinstance(getattr(type(self), n, None), cached_property)]:
             delattr(self, name)
-        vars(self).update(found, rows_=rows, _recipe=(self.get_params(), (rows, labels)))
+        vars(self).update(found, rows_=rows, _recipe=(self.get_params(), (rows, summary)))
         return self
 
     @property
@@ -79,4 +78,4 @@ class Estimator:
 
 def _rebuilt(kind: Any, options: dict[str, Any], data: Any, present: dict[str, Any]) -> Any:
     model = kind(**options)
-    return (model.fit(*data) if data else model).set_params(**present)
+    return (model._fit(*data) if data else model).set_params(**present)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from flint import fmpq
@@ -14,6 +13,8 @@ from symbayes.discriminant.entries import rational
 from symbayes.discriminant.floats import printed_decimals
 
 Column = Decimals | np.ndarray  # an array holds 64-bit floats, whose decimals are found when needed
+Group = range | np.ndarray  # some rows, by their indices
+Block = slice | np.ndarray  # the same, as NumPy takes them
 
 
 class Rows:
@@ -21,6 +22,7 @@ class Rows:
 
     def __init__(self, columns: Sequence[Column] | np.ndarray, names: Sequence[str] | None = None) -> None:
         self._columns, self.is_named = columns, names is not None
+        self.is_array = isinstance(columns, np.ndarray)
         self.names = list(names or (f"x{j + 1}" for j in range(len(columns))))
 
     def __len__(self) -> int:
@@ -60,9 +62,12 @@ class Rows:
     def only(self, features: Sequence[int]) -> "Rows":
         if list(features) == list(range(len(self.names))):
             return self
-        is_array = isinstance(self._columns, np.ndarray)
-        columns = self.floats[list(features)] if is_array else [self._columns[j] for j in features]
+        columns = self.floats[list(features)] if self.is_array else [self._columns[j] for j in features]
         return Rows(columns, [self.names[j] for j in features])
+
+    def header(self) -> "Rows":
+        """The features without any rows."""
+        return Rows(np.empty((len(self.names), 0)), self.names if self.is_named else None)
 
     def first(self, count: int | None) -> "Rows":
         if count is None:
@@ -84,17 +89,23 @@ class Rows:
             )
         return self
 
-    def blocks(self, length: int, among: np.ndarray | None = None) -> Iterator[tuple[Any, np.ndarray]]:
+    def blocks(self, length: int, among: Group | None = None) -> Iterator[tuple[Block, np.ndarray]]:
         """`length` rows at a time, each block with its floats."""
+        for block in pieces(range(len(self)) if among is None else among, length):
+            yield block, self.floats_at(block)
+
+    def floats_at(self, block: Block) -> np.ndarray:
         floats = self.floats
-        for start in range(0, len(self if among is None else among), length):
-            block = slice(start, start + length)
-            if among is None:
-                yield block, floats[:, block]
-            elif floats.flags.f_contiguous:  # `take` is quick only on an array in its own order
-                yield among[block], floats.T.take(among[block], axis=0).T
-            else:
-                yield among[block], floats.take(among[block], axis=1)
+        if isinstance(block, slice):
+            return floats[:, block]
+        # `take` is quick only on an array in its own order.
+        return floats.T.take(block, axis=0).T if floats.flags.f_contiguous else floats.take(block, axis=1)
+
+
+def pieces(rows: Group, length: int) -> Iterator[Block]:
+    for start in range(0, len(rows), length):
+        piece = rows[start : start + length]
+        yield slice(piece.start, piece.stop) if isinstance(piece, range) else piece
 
 
 def _as_decimals(column: Column) -> Decimals:
