@@ -382,3 +382,34 @@ def test_a_rare_class_among_many_rows(kind):
     y[[1, 7]] = 1
     model = LDA().fit((y * 100 + np.arange(5000) % 7)[:, None], y.astype(kind))
     assert model.predict([[0], [100], [200]]).tolist() == np.arange(3).astype(kind).tolist()
+
+
+@pytest.mark.parametrize(
+    ("load", "priors"),
+    [
+        (datasets.load_wine, None),
+        (datasets.load_wine, [0.1, 0.2, 0.7]),
+        (datasets.load_breast_cancer, [0.9, 0.1]),
+        (datasets.load_digits, None),
+    ],
+)
+def test_coefficients_agree_with_scikit_learn(load, priors):
+    X, y = load(return_X_y=True)
+    ours, theirs = (
+        LDA(priors, "mle").fit(X, y),
+        discriminant_analysis.LinearDiscriminantAnalysis(priors=priors),
+    )
+    theirs.fit(X, y)
+    for found, expected in [
+        (ours.coef_, theirs.coef_),
+        (ours.intercept_, theirs.intercept_),
+        (ours.decision_function(X), theirs.decision_function(X)),
+    ]:
+        np.testing.assert_allclose(found, expected, rtol=1e-6, atol=1e-8, strict=True)
+
+
+def test_log_odds_keep_their_digits_far_from_the_origin():
+    far = 10**30
+    model = LDA().fit([[far], [far + 2], [far + 4], [far + 6]], list("aabb"))
+    assert model.coef_.tolist() == [[2]]
+    assert np.allclose(model.decision_function([[far], [far + 3], [far + 4]]), [-6, 0, 2])

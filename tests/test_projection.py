@@ -5,8 +5,9 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
+import sklearn
 import sympy as sp
-from sklearn import datasets, decomposition, discriminant_analysis, preprocessing
+from sklearn import base, datasets, decomposition, discriminant_analysis, pipeline, preprocessing
 
 from symbayes.core.errors import SymbayesError
 from symbayes.discriminant.containers import as_rows
@@ -116,3 +117,39 @@ def test_pca_keeps_no_rows():
     X[:] = 0
     assert len(saved := pickle.dumps(model)) < 2000
     assert np.allclose(pickle.loads(saved).transform(IRIS), expected)
+
+
+@pytest.mark.parametrize("load", [datasets.load_iris, datasets.load_wine, datasets.load_digits])
+@pytest.mark.parametrize("standardise", [False, True])
+def test_components_and_the_way_back(load, standardise):
+    X = load().data + 3
+    scaler = preprocessing.StandardScaler(with_mean=False, with_std=standardise)
+    peer = pipeline.make_pipeline(scaler, decomposition.PCA(3, svd_solver="full")).fit(X)
+    model = PCA(3, standardise, "mle").fit(X)
+    assert np.allclose(model.components_, peer[1].components_)
+    assert np.allclose(model.explained_variance_, peer[1].explained_variance_ * (1 - 1 / len(X)))
+    assert np.allclose(model.inverse_transform(model.transform(X)), peer.inverse_transform(peer.transform(X)))
+    with pytest.raises(SymbayesError, match="a row needs 3 values"):
+        model.inverse_transform([[1, 2]])
+
+
+@pytest.mark.parametrize(("model", "headings"), [(PCA(2), ["PC1", "PC2"]), (LDA(), ["LD1", "LD2"])])
+def test_output_as_a_data_frame(model, headings):
+    X = datasets.load_iris(as_frame=True).data.set_axis(range(500, 650))
+    steps = pipeline.make_pipeline(preprocessing.StandardScaler(), model)
+    plain = base.clone(steps).fit_transform(X, SPECIES)
+    framed = base.clone(base.clone(steps).set_output(transform="pandas"))
+    found = [framed.fit_transform(X, SPECIES), pickle.loads(pickle.dumps(framed)).transform(X)]
+    with sklearn.config_context(transform_output="pandas"):
+        found.append(base.clone(steps).fit(X, SPECIES).transform(X))
+        assert isinstance(
+            base.clone(model).set_output(transform="default").fit_transform(X, SPECIES), np.ndarray
+        )
+    for frame in found:
+        assert list(frame) == headings
+        assert frame.index.equals(X.index)
+        assert np.allclose(frame, plain)
+    assert list(framed[1].feature_names_in_) == list(X)
+    assert not hasattr(base.clone(model).fit(IRIS, SPECIES), "feature_names_in_")
+    with pytest.raises(SymbayesError, match="pandas"):
+        model.set_output(transform="panda")

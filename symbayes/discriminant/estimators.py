@@ -7,12 +7,15 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import sympy as sp
+from flint import arb
 
+from symbayes.core.arrays import nearest_float
 from symbayes.core.errors import SymbayesError, suggest
 from symbayes.core.numbers import from_flint
 from symbayes.derive.classes import theory
 from symbayes.derive.classes.rule import Rule
-from symbayes.discriminant import projection, verdicts, working
+from symbayes.discriminant import linear, projection, verdicts, working
+from symbayes.discriminant.affine import BITS, Affine
 from symbayes.discriminant.confusion import Confusion
 from symbayes.discriminant.containers import as_point, as_rows
 from symbayes.discriminant.fit import Fit
@@ -21,7 +24,7 @@ from symbayes.discriminant.leaving_out import leave_one_out
 from symbayes.discriminant.method import Method, check_classes, read_priors
 from symbayes.discriminant.moments import Moments, moments_of, within
 from symbayes.discriminant.projection import Projection
-from symbayes.discriminant.protocol import Estimator
+from symbayes.discriminant.protocol import Estimator, Transformer
 from symbayes.discriminant.rows import Rows, check_features
 from symbayes.discriminant.screen import Screen
 from symbayes.working.derivation import Derivation
@@ -32,19 +35,19 @@ class TieWarning(UserWarning):
     """`predict` met an exact tie, and had to name one class."""
 
 
-class Projector(Estimator):
+class Projector(Transformer):
     """What LDA and PCA have in common."""
 
     fit: Any
     projection_: Projection
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: Any) -> Any:
         """The projected rows, as floats."""
-        return self.projection_.floats(self._read(X))[0]
+        return self._framed(self.projection_.floats(self._read(X))[0], X)
 
-    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
         rows = as_rows(X, keep=isinstance(self, Classifier))
-        return self.fit(rows, y).transform(rows)
+        return self._framed(self.fit(rows, y).projection_.floats(rows)[0], X)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         return np.array(self.projection_.headings, dtype=object)
@@ -222,6 +225,24 @@ class LDA(Classifier, Projector):
     def projection_(self) -> Projection:  # pyright: ignore[reportIncompatibleVariableOverride]
         return projection.fisher(self.fit_, self.n_components)
 
+    @cached_property
+    def linear_(self) -> Affine:
+        return linear.discriminants(self.fit_)
+
+    @property
+    def coef_(self) -> np.ndarray:
+        """Floats: a row for each class, or for two classes one row. A dropped column has the weight 0."""
+        return self.linear_.widened(self.n_features_in_)
+
+    @property
+    def intercept_(self) -> np.ndarray:
+        return self.linear_.shift.flatten()
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """X · coef_ᵀ + intercept_ in floats. For two classes, the log odds of the second."""
+        values = self.linear_(self._read(X))[0]
+        return values[:, 0] if len(self.classes_) == 2 else values
+
 
 class QDA(Classifier):
     """Gaussian classes, each with its own covariance. The options are those of LDA."""
@@ -260,3 +281,30 @@ class PCA(Projector):
         method = Method(is_pooled=True, estimator=self.estimator)
         found = projection.principal(moments, header.names, self.n_components, self.standardise, method)
         return self._fitted_to(header, moments, projection_=found, moments_=moments)
+
+    @property
+    def mean_(self) -> np.ndarray:
+        return np.array(list(map(nearest_float, self.moments_.mean.entries())))
+
+    @property
+    def explained_variance_(self) -> np.ndarray:
+        """`eigenvalues_` as floats."""
+        found = self.projection_
+        return np.array([float(value.ball(BITS)) for value in found.axes.eigenvalues[: found.size]])
+
+    @property
+    def components_(self) -> np.ndarray:
+        """`axes_` as floats."""
+        return self.projection_.floats.widened(self.n_features_in_) * self._scales()
+
+    def inverse_transform(self, X: Any) -> np.ndarray:
+        """The rows that have these coordinates, as floats in the columns' own units."""
+        size, scores = self.projection_.size, as_rows(X, keep=False)
+        scores = scores.like(Rows(np.empty((size, 0)), self.projection_.headings))
+        return scores.floats.T @ (self.components_ * self._scales()) + self.mean_
+
+    def _scales(self) -> np.ndarray:
+        """What standardising divides each column by."""
+        scales, found = np.ones(self.n_features_in_), self.projection_
+        scales[found.kept] = [float(arb(square).sqrt()) for square in found.axes.squared_scales]
+        return scales

@@ -4,12 +4,19 @@ As there, a name that ends in an underscore exists once the model is fitted.
 """
 
 import inspect
+import sys
+from collections.abc import Mapping
 from functools import cached_property
+from importlib import import_module
 from typing import Any, Self
+
+import numpy as np
 
 from symbayes.core.errors import SymbayesError, suggest
 from symbayes.discriminant.containers import as_rows
 from symbayes.discriminant.rows import Rows
+
+_OUTPUTS = ("default", "pandas", "polars")
 
 
 class NotFittedError(SymbayesError, AttributeError):
@@ -20,6 +27,7 @@ class Estimator:
     """Its options are the arguments of `__init__`."""
 
     rows_: Rows
+    _sklearn_output_config: Mapping[str, str] = {}  # scikit-learn's `clone` copies it under this name
 
     def __getattr__(self, name: str) -> Any:
         if name.endswith("_") and not name.endswith("__") and "rows_" not in vars(self):
@@ -59,7 +67,8 @@ class Estimator:
     def __reduce__(self) -> Any:
         """FLINT's matrices cannot be pickled, so a fitted model is fitted again as it is loaded."""
         options, data = vars(self).get("_recipe") or (self.get_params(), None)
-        return _rebuilt, (type(self), options, data, self.get_params())
+        output = {"_sklearn_output_config": self._sklearn_output_config}
+        return _rebuilt, (type(self), options, data, self.get_params() | output)
 
     def _fitted_to(self, rows: Rows, summary: Any, **found: Any) -> Self:
         """Replace all that came of any earlier fit. `_fit(rows, summary)` would make this one again."""
@@ -72,10 +81,40 @@ class Estimator:
     def n_features_in_(self) -> int:
         return len(self.rows_.names)
 
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        if not self.rows_.is_named:
+            raise AttributeError
+        return np.array(self.rows_.names, dtype=object)
+
     def _read(self, X: Any) -> Rows:
         return as_rows(X, keep=False).like(self.rows_)
 
 
+class Transformer(Estimator):
+    get_feature_names_out: Any
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Whether `transform` gives an array ("default"), or a "pandas" or "polars" data frame."""
+        if transform is not None:
+            if transform not in _OUTPUTS:
+                raise SymbayesError(f"there is no output '{transform}'{suggest(str(transform), _OUTPUTS)}")
+            self._sklearn_output_config = {"transform": transform}
+        return self
+
+    def _framed(self, values: np.ndarray, X: Any) -> Any:
+        """As `set_output` asks, or else `sklearn.set_config`. A pandas frame keeps the index of X."""
+        usual = sys.modules["sklearn"].get_config()["transform_output"] if "sklearn" in sys.modules else None
+        kind = self._sklearn_output_config.get("transform", usual)
+        if kind not in ("pandas", "polars"):
+            return values
+        frame, headings = import_module(kind).DataFrame, list(self.get_feature_names_out())
+        if kind == "polars":
+            return frame(values, schema=headings, orient="row")
+        return frame(values, columns=headings, index=X.index if hasattr(X, "iloc") else None)
+
+
 def _rebuilt(kind: Any, options: dict[str, Any], data: Any, present: dict[str, Any]) -> Any:
     model = kind(**options)
-    return (model._fit(*data) if data else model).set_params(**present)
+    vars(model._fit(*data) if data else model).update(present)
+    return model
