@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -138,3 +139,47 @@ def test_bad_input_writes_nothing(text, options, message, table, tmp_path):
     outputs = ["-o", tmp_path / "out.md", "--save", tmp_path / "out.csv", "--plot", tmp_path / "out.png"]
     assert message in run("classify", table(text), "-l", "kind", *options, *outputs, status=2)
     assert not list(tmp_path.glob("out.*"))
+
+
+def numbered(table, name, numbers):
+    lines = IRIS.read_text().splitlines()
+    return table("\n".join(f"{first},{line}" for first, line in zip([name, *numbers], lines, strict=True)))
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers"),
+    [
+        *((name, range(1, 151)) for name in ["Id", "index", "No.", "S.No", "#", "Row", "row_number", "番号"]),
+        ("Unnamed: 0", range(150)),
+        ("", range(150)),
+        ("obs", [f"{k * 7 % 150}.0" for k in range(150)]),
+        ("PassengerId", range(1000, 1450, 3)),
+    ],
+)
+def test_a_column_that_numbers_the_rows_is_left_out_and_named(name, numbers, table):
+    path = numbered(table, name, numbers)
+    for command, expected in [("classify", "147/150"), ("project", "32.1919")]:
+        output = run(command, path, "-l", "species")
+        assert expected in output
+        assert re.search(f"Left out for .*: {re.escape(name or 'column 1')}\\.", output)
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers"),
+    [
+        ("year", range(1850, 2000)),
+        ("acid", range(150)),
+        ("index", range(0, 300, 2)),
+        ("id", [k % 7 for k in range(150)]),
+        ("NO", [k + 0.5 for k in range(150)]),
+    ],
+)
+def test_other_columns_of_numbers_are_features(name, numbers, table):
+    assert "5 features" in run("classify", numbered(table, name, numbers), "-l", "species")
+
+
+def test_an_index_can_be_chosen(table):
+    output = run("classify", numbered(table, "Id", range(150)), "-l", "species", "-c", "Id,petal_width")
+    assert "2 features" in output
+    assert "Left out" not in output
+    assert "only numbers the rows" in run("classify", table("id,c\n1,a\n2,a\n3,b\n"), "-l", "c", status=2)

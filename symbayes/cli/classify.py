@@ -21,7 +21,7 @@ def _table_options(command: Callable[..., Any]) -> Callable[..., Any]:
             "--columns",
             multiple=True,
             metavar="A,B",
-            help="The features. Default: every column of numbers.",
+            help="The features. Default: every column of numbers but an index.",
         ),
         click.option("--sheet", help="The sheet to read, if a workbook has several tables."),
         click.option(

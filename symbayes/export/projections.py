@@ -40,7 +40,8 @@ def report(model: Projector, data: Dataset, new: Dataset | None, points: Rows | 
         parts["points"] = _rows(
             projection, "The new points", points, (f"point {i + 1}" for i in range(len(points)))
         )
-    preamble = [*columns.source(data), *(working.dropped(model.fit_) if isinstance(model, LDA) else ())]
+    dropped = working.dropped(model.fit_) if isinstance(model, LDA) else ()
+    preamble = [*columns.source(data), *data.left_out(), *dropped]
     return Document(f"Projection of {columns.file_name(data)}", preamble, parts, lettered=False)
 
 

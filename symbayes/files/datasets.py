@@ -1,7 +1,7 @@
 """A table as features and labels."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -12,53 +12,65 @@ from symbayes.core.errors import Place, SymbayesError, located
 from symbayes.discriminant.labels import Labels
 from symbayes.discriminant.rows import Rows, check_features
 from symbayes.files.numerals import is_number, number
-from symbayes.files.tables import Table
+from symbayes.files.tables import SAMPLE, Table
+from symbayes.working.steps import Note, listed
 
 _NO_LABEL = {"na", "n/a", "#n/a", "nan"}
-_SAMPLE = slice(200)  # the rows that tell a column of text from one of numbers
+_IDENTIFIER = re.compile(r"(.* )?id|id .*|unnamed \d+( \d+)*|row ?(id|names?)")
+_COUNTER = re.compile(
+    r"(.* )?(index|idx|no|nº|nr|num|number|#|番号)|(row|obs|observation|case|record|sample|serial|seq|subject)"
+    r"|(s|sl|sr|row) ?(no|num)|i|sn|level 0"
+)
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """`ignored` names the columns that were passed over because they hold no numbers."""
+    """The last three name the columns that were passed over; `ignored` are those that hold no numbers."""
 
     table: Table
     rows: Rows
     label: str | None
     labels: Labels | None
-    ignored: list[str]
+    ignored: Sequence[str] = ()
+    indices: Sequence[str] = ()
+    unnamed: Sequence[str] = ()
 
     @classmethod
     def of(cls, table: Table, label: str | None, columns: Sequence[str] = ()) -> Self:
         """With the given columns as features, or else every column of numbers but the label."""
         label = label and table.name(label)
         others = [name for name in table.columns if name != label]
-        if columns:
-            names, ignored = [table.name(name) for name in _split(columns, table)], []
-        else:
-            names, ignored = [], []
-            for name in others:
-                (names if any(map(is_number, table.cells(name, _SAMPLE))) else ignored).append(name)
-                check_features(len(names))
+        names, ignored, indices = [table.name(name) for name in _split(columns, table)], [], []
+        for name in () if columns else others:
+            if not any(map(is_number, table.cells(name, SAMPLE))):
+                ignored.append(name)
+            else:
+                (indices if _numbers_the_rows(table, name) else names).append(name)
+            check_features(len(names))
         if label in names:
             raise SymbayesError(f"'{label}' is the label, so it cannot be a feature too")
         if not names:
-            raise SymbayesError("there is no column of numbers to use as a feature", Place(table.file))
-        return cls(
-            table,
-            Rows(table.decimals(names), names),
-            label,
-            _labels(table, label) if label else None,
-            ignored,
-        )
+            hint = f"; '{indices[0]}' only numbers the rows, but --columns can choose it" if indices else ""
+            raise SymbayesError(f"there is no column of numbers to use as a feature{hint}", Place(table.file))
+        rows, labels = Rows(table.decimals(names), names), _labels(table, label) if label else None
+        unnamed = [] if columns else [name for name in table.unnamed if name != label]
+        return cls(table, rows, label, labels, ignored, indices, unnamed)
+
+    def left_out(self) -> Iterator[Note]:
+        """The columns that a reader might take for features."""
+        if self.indices:
+            words = ("Left out for only numbering the rows: ", *listed(self.indices))
+            yield Note("index", (*words, ". Name a column in --columns to use it."))
+        if self.unnamed:
+            yield Note("unnamed", ("Left out for having no name: ", *listed(self.unnamed), "."))
 
     def like(self, table: Table) -> "Dataset":
         """Another table with these features, and with labels if it has any."""
         is_labelled = (
-            self.label is not None and table.has(self.label) and any(table.cells(self.label, _SAMPLE))
+            self.label is not None and table.has(self.label) and any(table.cells(self.label, SAMPLE))
         )
         labels = _labels(table, self.label) if self.label and is_labelled else None
-        return Dataset(table, Rows(table.decimals(self.rows.names), self.rows.names), self.label, labels, [])
+        return Dataset(table, Rows(table.decimals(self.rows.names), self.rows.names), self.label, labels)
 
     def points(self, texts: Sequence[str]) -> Rows:
         """New rows, each written as `5.9, 3.2`, or as `5,9; 3,2` with decimal commas."""
@@ -88,6 +100,20 @@ class Dataset:
 def _split(columns: Sequence[str], table: Table) -> list[str]:
     """Each may be a list with commas, unless it is itself a name."""
     return [name.strip() for given in columns for name in ([given] if table.has(given) else given.split(","))]
+
+
+def _numbers_the_rows(table: Table, name: str) -> bool:
+    """Under a name like `index` its whole numbers must be consecutive; under one like `id`, just different."""
+    words = " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
+    is_identifier = bool(_IDENTIFIER.fullmatch(words))
+    if len(table) < 2 or not (is_identifier or _COUNTER.fullmatch(words)):
+        return False
+    try:
+        values = table.decimals([name])[0].floats()
+    except SymbayesError:  # its fault is reported when it is read as a feature
+        return False
+    steps = np.diff(np.sort(values))
+    return bool((values == np.rint(values)).all() and (steps > 0 if is_identifier else steps == 1).all())
 
 
 def _labels(table: Table, column: str) -> Labels:

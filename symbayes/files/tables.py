@@ -17,6 +17,8 @@ from symbayes.files.layout import Layout, find_layout
 from symbayes.files.numerals import number, plain_decimals
 
 _BLOCK = 1 << 17  # cells converted at a time, few enough to stay in the processor's cache
+_NO_NAME = ("", "Unnamed: 0")
+SAMPLE = slice(200)  # the rows that tell what a column holds
 
 
 class Table:
@@ -42,7 +44,17 @@ class Table:
     @property
     def columns(self) -> list[str]:
         """The names in the header. An index column has none, or the one that pandas gives it."""
-        return [name for name in self._names if name and name != "Unnamed: 0"]
+        return [name for name in self._names if name not in _NO_NAME]
+
+    @property
+    def unnamed(self) -> list[str]:
+        """The other columns that hold something, each by its place."""
+        top = self._rows[SAMPLE]
+        return [
+            name or f"column {index + 1}"
+            for index, name in enumerate(self._names)
+            if name in _NO_NAME and any(self._cells.strings(self._cells.spans(top, index)))
+        ]
 
     def has(self, column: str) -> bool:
         return _folded(column) in self._by_name
