@@ -17,6 +17,7 @@ from symbayes.core.errors import DivergenceError, IntractableError, SymbayesErro
 from symbayes.derive import joint, queries
 from symbayes.derive.answers import Answer, derivation, of
 from symbayes.derive.explain import parts
+from symbayes.derive.explain.losses import Losses, stated
 from symbayes.derive.explain.summaries import root_steps
 from symbayes.derive.factors import Case, Factor
 from symbayes.derive.laws import shortcut
@@ -31,6 +32,7 @@ from symbayes.working.digits import decimals
 from symbayes.working.steps import Chain, Line, Step, Table, note, words
 
 STANDARD_LOSSES = {"squared": "squared", "absolute": "absolute", "zero_one": "0-1"}
+_ACTION = sp.Dummy("a", real=True)  # one for all, so that questions with one loss share their working
 
 
 class Loss(NamedTuple):
@@ -42,7 +44,7 @@ class Loss(NamedTuple):
 
     @classmethod
     def standard(cls, name: str, theta: Any) -> "Loss":
-        a = sp.Dummy("a", real=True)
+        a = _ACTION
         if theta.is_Matrix:
             return cls(a, sp.nan, name)
         miss = sp.Piecewise((0, sp.Eq(theta, a, evaluate=False)), (1, True), evaluate=False)
@@ -212,8 +214,7 @@ def _best_whole_number(state: State, formula: Any, a: Any) -> Any:
 
 
 @derivation
-def decide(state: State, losses: tuple[tuple[Any, Any], ...]) -> Answer:
-    """`losses` pairs each action with its loss."""
+def decide(state: State, losses: Losses) -> Answer:
     means = {action: queries.expectation(state, loss) for action, loss in losses}
     best = greatest((action, -mean.result) for action, mean in means.items())
     if len(best) > 1:
@@ -239,6 +240,5 @@ def decide(state: State, losses: tuple[tuple[Any, Any], ...]) -> Answer:
         yield Table("expected-loss", (), ("action", "expected loss", "decimal"), rows)
         yield from Chain(sp.Symbol("action")).equals(best[0], "minimise", "the least expected loss")
 
-    return Answer(
-        ("Bayes action",), best[0], working, [source for mean in means.values() for source in mean.uses]
-    )
+    uses = [stated(state, losses), *(source for mean in means.values() for source in mean.uses)]
+    return Answer(("Bayes action",), best[0], working, uses)

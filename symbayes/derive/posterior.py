@@ -153,9 +153,9 @@ class Posterior:
         return self._with_loss(rules.best_action, sp.S.Zero, losses, None)
 
     def bayes_rule(self, theta: Any, x: Any, loss: Any = "squared", action: Any = None) -> Derivation:
-        """The best action as a function of `x`, or of a sample as large as its data."""
+        """The best action as a function of `x`, which may be a list, or of a sample as large as its data."""
         return self._with_loss(
-            lambda state, theta, loss: rules.bayes_rule(state, theta, self._name(x), loss),
+            lambda state, theta, loss: rules.bayes_rule(state, theta, self._names(x), loss),
             theta,
             loss,
             action,
@@ -166,7 +166,7 @@ class Posterior:
     ) -> Derivation:
         """The mean loss over `x` of the Bayes rule, or of `rule`, as a function of `theta`."""
         return self._with_loss(
-            lambda state, theta, loss: rules.risk(state, theta, self._name(x), loss, self._rule(rule)),
+            lambda state, theta, loss: rules.risk(state, theta, self._names(x), loss, self._rule(rule)),
             theta,
             loss,
             action,
@@ -176,7 +176,7 @@ class Posterior:
         self, theta: Any, x: Any, loss: Any = "squared", action: Any = None, rule: Any = None
     ) -> Derivation:
         return self._with_loss(
-            lambda state, theta, loss: rules.bayes_risk(state, theta, self._name(x), loss, self._rule(rule)),
+            lambda state, theta, loss: rules.bayes_risk(state, theta, self._names(x), loss, self._rule(rule)),
             theta,
             loss,
             action,
@@ -221,6 +221,13 @@ class Posterior:
         if name_of(as_variable(x)) not in self.state.variables:
             raise SymbayesError(f"{x} is no variable of the model{suggest(str(x), self.state.variables)}")
         return name_of(x)
+
+    def _names(self, x: Any) -> tuple[str, ...]:
+        """Of one variable, or of a list of them."""
+        is_list = isinstance(x, list | tuple) or (
+            getattr(x, "is_Matrix", False) and not name_of(as_variable(x))
+        )
+        return tuple(dict.fromkeys(map(self._name, x if is_list and len(x) else [x])))
 
     def _rule(self, rule: Any) -> Any:
         return None if rule is None else self._typed_form(scalar(rule))

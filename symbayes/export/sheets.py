@@ -3,7 +3,7 @@
 import heapq
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ import sympy as sp
 
 from symbayes.algebra.balls import is_costly
 from symbayes.core.errors import SymbayesError, suggest
+from symbayes.derive.explain.losses import LOSS_TABLE
 from symbayes.distributions.base import Distribution
 from symbayes.distributions.finite import Finite
 from symbayes.export.document import Document, Section
@@ -26,7 +27,8 @@ from symbayes.working.steps import Chain, Code, Line, Note, Step, Table, is_long
 
 _MOST_ROWS = 50  # of a distribution in a key
 _LONGEST = 160  # characters of an exact value in a key
-_NOT_IN_A_TITLE = re.compile(r"(risk|rule|decide)\(.*[,:]|(loss|phi)\s*=")  # a loss, a rule or a φ
+_HAS_LOSSES = re.compile(r"risk|rule|decide|boundary|discriminant|bayes_error")
+_NOT_IN_A_TITLE = re.compile(r"phi\s*=")
 
 
 def key(problem: Problem, answers: Answers, checks: Checks = None) -> Document:
@@ -73,12 +75,15 @@ def _is_legible(value: Any) -> bool:
 
 def questions(problem: Problem, answers: Answers, checks: Checks = None) -> Document:
     """What a student is handed. The conventions leave out the results' families, which would be a hint."""
-    sections = []
+    sections, losses = [], {name: _losses(problem, name, found) for name, found in answers.items()}
+    tables = {table for own in losses.values() for table in own}
+    shared = list(tables) if problem.losses and len(tables) == 1 else []
     for name, found in answers.items():
         question, label = problem.questions[name], (f"({name}) ",) * bool(problem.asked)
         steps = paragraphs(question.text)
         if not steps and _NOT_IN_A_TITLE.search(question.question):
             steps.append(Code("question", (), question.question))
+        steps += [table for table in losses[name] if table not in shared]
         if question.digits:
             demand = (
                 "the exact value"
@@ -90,17 +95,15 @@ def questions(problem: Problem, answers: Answers, checks: Checks = None) -> Docu
     preamble = [
         *paragraphs(problem.statement),
         *setting(problem.posterior, [], whole=True),
-        *_losses(problem),
+        *shared,
     ]
     return Document(problem.title, preamble, sections=sections)
 
 
-def _losses(problem: Problem) -> Iterator[Step]:
-    def shown_loss(loss: Any) -> str:
-        return ", ".join(f"{v} if {k}" for k, v in loss.items()) if isinstance(loss, Mapping) else str(loss)
-
-    if rows := tuple((action, shown_loss(loss)) for action, loss in problem.losses.items()):
-        yield Table("losses", (), ("action", "loss"), rows)
+def _losses(problem: Problem, name: str, found: Derivation) -> list[Step]:
+    """The working of other questions has no losses, and may take long to write."""
+    steps = found.steps if _HAS_LOSSES.search(problem.questions[name].question) else ()
+    return [step for step in steps if step.rule == LOSS_TABLE]
 
 
 SHEETS = {"questions": questions, "key": key, "solutions": solution}

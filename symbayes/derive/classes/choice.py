@@ -15,6 +15,7 @@ from symbayes.derive import queries
 from symbayes.derive.classes.rule import ONE, Candidate, Gaussian, Rule, Term
 from symbayes.derive.data import Value
 from symbayes.derive.draws import Next, with_draws
+from symbayes.derive.explain.losses import by_value
 from symbayes.derive.laws import law
 from symbayes.derive.state import State
 from symbayes.derive.variables import Variable
@@ -22,7 +23,11 @@ from symbayes.distributions.families import MultivariateNormal, Normal
 from symbayes.distributions.finite import Finite
 from symbayes.distributions.univariate import Univariate
 from symbayes.notation.display import Listing
-from symbayes.working.steps import Step, Table, words
+from symbayes.working.steps import Step, Table
+
+
+class OneClassError(SymbayesError):
+    """There is nothing to tell apart."""
 
 
 class Feature(NamedTuple):
@@ -63,7 +68,10 @@ def log_terms(product: Any, x: Sequence[Any]) -> list[Term]:
 
 @dataclass(frozen=True)
 class Choice:
-    """`laws[k]` are those of class k, and `losses[k, j]` is the cost of choosing j when k is true."""
+    """`laws[k]` are those of class k, and `losses[k, j]` is the cost of choosing j when k is true.
+
+    Unless it `chooses_a_class`, j counts other actions, such as declining to choose.
+    """
 
     c: Any
     features: list[Feature]
@@ -71,6 +79,7 @@ class Choice:
     priors: list[Any]
     laws: list[Independent]
     losses: Any
+    chooses_a_class: bool = True
 
     def index(self, label: Any) -> int:
         if label not in self.labels:
@@ -85,6 +94,8 @@ class Choice:
     @cached_property
     def weights(self) -> list[Any] | None:
         """Prior × the extra loss from missing each class, unless that loss turns on the class chosen."""
+        if not self.chooses_a_class:
+            return None
         weights = []
         for k, prior in enumerate(self.priors):
             extra, *others = {
@@ -155,9 +166,7 @@ class Choice:
     def steps(self) -> Iterator[Step]:
         yield self.table()
         if self.has_losses:
-            rows = ((label, *self.losses.row(k)) for k, label in enumerate(self.labels))
-            reason = words("The loss from each choice (across) when {} is each class (down):", self.c)
-            yield Table("loss-table", reason, ("", *self.labels), tuple(rows))
+            yield by_value(self.c, self.labels, self.labels, self.losses)
 
 
 def zero_one(size: int) -> Any:
@@ -184,7 +193,7 @@ def choice_in(state: State, c: Any, symbols: Sequence[Any], losses: Any) -> Choi
     }
     labels = [value for value in values if priors[value] != 0]
     if len(labels) < 2:
-        raise SymbayesError(f"{c} has only one possible class")
+        raise OneClassError(f"{c} has only one possible class")
     laws = [_laws(replace(state, data={**data, c: Value(label)}), features) for label in labels]
     shown = [Feature(v.symbol, v.shown, v.discrete) for v in features]
     choice = Choice(c, shown, labels, [priors[k] for k in labels], laws, _loss_matrix(c, labels, losses))

@@ -15,10 +15,14 @@ from symbayes.algebra.tidy import tidy
 from symbayes.core.errors import IntractableError, SymbayesError
 from symbayes.derive.classes.choice import Choice, has_range, log_terms
 from symbayes.derive.classes.rule import gathered
-from symbayes.derive.classes.showing import as_sum
+from symbayes.derive.classes.showing import as_sum, rounded
 from symbayes.distributions.elimination import shapes
+from symbayes.notation.display import Between
+from symbayes.notation.plain import plain
+from symbayes.working.steps import Table
 
 HALF = sp.S.Half
+_LONGEST = 60  # characters of an end that is worth showing exactly
 
 
 class Region(NamedTuple):
@@ -39,8 +43,8 @@ def regions(choice: Choice, rivals: Sequence[int]) -> list[Region]:
     for low, high, densities in _stretches(choice, margin):
         if all(densities[k] == 0 for k in (rivals if choice.weights else range(len(densities)))):
             continue
-        gaps = (_gap(choice, densities, a, b).xreplace({x: u}) for a, b in combinations(rivals, 2))
-        crossings = {zero for gap in gaps for zero in zeros(gap, u, low, high)}
+        gaps = (advantage(choice, densities, a, b).xreplace({x: u}) for a, b in combinations(rivals, 2))
+        crossings = {zero for gap in gaps if gap.has(u) for zero in zeros(gap, u, low, high)}
         for start, end in pairwise(in_order({low, high, *(_around(crossings) if whole else crossings)})):
             at = sp.floor(point_between(start, end) + HALF) if whole else _plain_point(start, end)
             heights = [tidy(density.xreplace({x: at})) for density in densities]
@@ -48,6 +52,27 @@ def regions(choice: Choice, rivals: Sequence[int]) -> list[Region]:
             start = found.pop().low if found and found[-1].best == best else start + margin
             found.append(Region(start, end - margin, best))
     return found
+
+
+def within(choice: Choice, low: Any, high: Any) -> Any:
+    """A region as an inequality."""
+    sign, has_low = "<=" if choice.features[0].is_discrete else "<", low != -sp.oo or high == sp.oo
+    return Between(*[low, sign] * has_low, *choice.symbols, *[sign, high] * (high != sp.oo))
+
+
+def region_table(choice: Choice, found: list[Region], actions: Sequence[Any]) -> Table:
+    """With the ends exactly, where those can be read, and in decimals, where they say more."""
+    ends = [end for region in found for end in region[:2] if end.is_finite is not False]
+    forms: dict[str, Any] = {"where": lambda end: end}
+    if all(end.is_number for end in ends) and not all(end.is_Rational for end in ends):
+        is_legible = all(len(plain(end)) <= _LONGEST for end in ends)
+        forms["in decimals" if is_legible else "where"] = lambda end: rounded(end) if end in ends else end
+    rows = tuple(
+        (*(within(choice, form(low), form(high)) for form in forms.values()), actions[best])
+        for low, high, best in found
+    )
+    reason = "The best choice changes only where two have the same expected loss, or a support ends."
+    return Table("regions", (reason,), (*forms, "choice"), rows)
 
 
 def _stretches(choice: Choice, margin: Any) -> Iterator[tuple[Any, Any, list[Any]]]:
@@ -82,18 +107,19 @@ def _in_symbols(choice: Choice, rivals: Sequence[int]) -> list[Region]:
         return []
     if len(rivals) > 2:
         return _of_symbolic_means(choice) if choice.gaussians else []
-    return (_of_symbolic_variances if choice.gaussians else _of_one_crossing)(choice, *rivals)
+    is_quadratic = choice.gaussians and not choice.rule.shares_covariance(rivals)
+    return (_of_symbolic_variances if is_quadratic else _of_one_crossing)(choice, *rivals)
 
 
 def _of_one_crossing(choice: Choice, a: int, b: int) -> list[Region]:
     """Where the gap between two classes has the sign of a linear function. If that is open, a wins first."""
     (x,), laws = choice.symbols, [choice.laws[k].laws[choice.symbols[0]] for k in (a, b)]
-    if not sp.Tuple(*laws, *choice.priors).free_symbols or not all(map(has_range, laws)):
+    if not sp.Tuple(*laws, *choice.priors, *choice.losses).free_symbols or not all(map(has_range, laws)):
         return []
     (low, high), *others = {law.support() for law in laws}
     if others:
         return []
-    top, bottom = sp.fraction(sp.together(_gap(choice, [own.density() for own in choice.laws], a, b)))
+    top, bottom = sp.fraction(sp.together(advantage(choice, [own.density() for own in choice.laws], a, b)))
     parts = separate(sp.expand(top), [x])
     if set(parts) - {sp.S.One} != {x} or not (side := sign(bottom)):
         return []
@@ -133,21 +159,26 @@ def _of_symbolic_variances(choice: Choice, a: int, b: int) -> list[Region]:
     return [Region(-sp.oo, points[0], b), Region(points[0], points[1], a), Region(points[1], sp.oo, b)]
 
 
-def _gap(choice: Choice, densities: list[Any], a: int, b: int) -> Any:
-    """A function that is 0 where choosing a and choosing b cost the same, in the form easiest to solve."""
-    if not choice.weights:
-        return choice.cost(a, densities) - choice.cost(b, densities)
-    if 0 in (densities[a], densities[b]):
-        return sp.S.One
-    if choice.gaussians:
+def advantage(choice: Choice, densities: list[Any], a: int, b: int) -> Any:
+    """A function with the sign of what choosing a saves over choosing b, in the form easiest to solve."""
+    if choice.weights and choice.gaussians:
         return as_sum(choice.rule.difference(a, b))
-    (x,), first, second = choice.symbols, choice.weights[a] * densities[a], choice.weights[b] * densities[b]
-    ratio = tidy(first / second)
-    if not ratio.has(x):
-        return sp.S.One
-    if ratio.has(sp.exp) or any(power.exp.has(x) for power in ratio.atoms(sp.Pow)):
-        is_product = not (densities[a].is_Add or densities[b].is_Add)
-        return as_sum(gathered(log_terms(ratio, [x]))) if is_product else first - second
+    stakes = choice.joint(choice.losses[:, b] - choice.losses[:, a])
+    live = [(sign(stake), stake * density) for stake, density in zip(stakes, densities, strict=True)]
+    if choice.weights:  # which are positive, even where a sign takes a condition
+        live = [(1, choice.weights[a] * densities[a]), (-1, -choice.weights[b] * densities[b])]
+    live = [(side, term) for side, term in live if term != 0]
+    sides, total = {side for side, _ in live}, sp.Add(*(term for _, term in live))
+    if sides in ({1}, {-1}):
+        return sp.Integer(sides.pop())
+    if len(live) != 2 or sides != {1, -1}:
+        return total
+    gain, loss = dict(live)[1], -dict(live)[-1]
+    ratio, x = tidy(gain / loss), choice.symbols
+    if ratio.has(*x) and (ratio.has(sp.exp) or any(power.exp.has(*x) for power in ratio.atoms(sp.Pow))):
+        constants = (factor.as_base_exp()[0] for factor in sp.Mul.make_args(ratio) if not factor.has(*x))
+        is_product = not (gain.is_Add or loss.is_Add) and all(holds(positive(base)) for base in constants)
+        return as_sum(gathered(log_terms(ratio, x))) if is_product else total
     return ratio - 1
 
 

@@ -47,7 +47,9 @@ def label(state: State, factor: Factor) -> Any:
     observation = state.data.get(variable.symbol)
     subject = (
         equation(variable.shown, observation.value)
-        if isinstance(observation, Value) and not variable.symbol.is_Matrix
+        if isinstance(observation, Value)
+        and not variable.symbol.is_Matrix
+        and observation.value != variable.symbol
         else variable.shown
     )
     names = {owner(symbol) for symbol in variable.inputs}

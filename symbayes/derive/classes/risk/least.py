@@ -10,7 +10,7 @@ import sympy as sp
 from symbayes.algebra.extrema import greatest
 from symbayes.core.errors import IntractableError
 from symbayes.derive.classes.choice import Choice, Feature, Independent, has_range
-from symbayes.derive.classes.regions import regions
+from symbayes.derive.classes.regions import region_table, regions, within
 from symbayes.derive.classes.risk import gaussians
 from symbayes.derive.classes.risk.cases import MOST_CASES, Case, cases_of, joint
 from symbayes.derive.classes.risk.counts import Counts
@@ -18,7 +18,7 @@ from symbayes.derive.classes.risk.found import Found, numerically
 from symbayes.derive.classes.risk.summaries import summary
 from symbayes.derive.classes.showing import rounded
 from symbayes.distributions.elimination import finished
-from symbayes.notation.display import Between, Times, applied, shortened
+from symbayes.notation.display import Times, applied, shortened
 from symbayes.working.steps import Chain, Step, Table, Words, words
 
 _SHOWN = 16  # cases
@@ -111,7 +111,6 @@ def _by_summing(choice: Choice) -> Found:
 
 def _by_regions(choice: Choice) -> Found:
     (x,), found = choice.symbols, regions(choice, range(len(choice.labels)))
-    sign = "<=" if choice.features[0].is_discrete else "<"
     losses = [
         (choice.losses[k, best] * choice.priors[k], k, low, high)
         for low, high, best in found
@@ -125,17 +124,11 @@ def _by_regions(choice: Choice) -> Found:
     masses = [row for row in masses if row[-1] != 0]
     result = finished(sp.Add(*(row[0] * row[-1] for row in masses)))
 
-    def within(low: Any, high: Any) -> Any:
-        has_low = low != -sp.oo or high == sp.oo
-        return Between(*[low, sign] * has_low, x, *[sign, high] * (high != sp.oo))
-
     def working(chain: Chain) -> Iterator[Step]:
-        reason = "The best choice changes only where two have the same expected loss, or a support ends."
-        rows = tuple((within(low, high), choice.labels[best]) for low, high, best in found)
-        yield Table("regions", (reason,), ("where", "choice"), rows)
+        yield region_table(choice, found, choice.labels)
         for weight, k, low, high, mass in masses:
             chance = applied(
-                "P", within(low, high), given=[sp.Eq(choice.c, choice.labels[k], evaluate=False)]
+                "P", within(choice, low, high), given=[sp.Eq(choice.c, choice.labels[k], evaluate=False)]
             )
             yield from Chain(Times(weight, chance)).concludes(finished(weight * mass), "miss")
         yield from chain.concludes(result, "total", "the sum of these")
