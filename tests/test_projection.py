@@ -153,3 +153,12 @@ def test_output_as_a_data_frame(model, headings):
     assert not hasattr(base.clone(model).fit(IRIS, SPECIES), "feature_names_in_")
     with pytest.raises(SymbayesError, match="pandas"):
         model.set_output(transform="panda")
+
+
+@pytest.mark.parametrize("scale", [1e20, 1e60, 1e150])
+def test_the_least_axis_keeps_its_digits_beside_a_vast_one(scale):
+    X = np.random.default_rng(0).normal(size=(50, 3)) @ [[1, 2, 1], [0, 1, 3], [1, 0, 1]]
+    X *= [1 / scale, 1, scale]
+    model = PCA().fit(X)
+    spreads = model.transform(X).std(axis=0, ddof=1)
+    assert spreads == pytest.approx(np.sqrt(model.explained_variance_), rel=1e-9, abs=0)

@@ -1,5 +1,8 @@
 """An affine map with exact coefficients, applied to many rows in floating point with a proved error."""
 
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq_mat
 
@@ -14,12 +17,16 @@ _FINE, _ENOUGH = 1e-11, 1e-9  # errors, as shares of an output's largest value
 class Affine:
     """x ↦ weights · (x − centre) + offsets, for the features x that are `kept`.
 
+    `balls` gives the weights and the offsets at the working precision, which it is told.
     In floats it is matrix · x + shift.
     """
 
-    def __init__(self, kept: list[int], weights: arb_mat, centre: fmpq_mat, offsets: arb_mat) -> None:
-        self.kept, self.weights, self.centre, self.offsets = kept, weights, centre, offsets
+    def __init__(
+        self, kept: list[int], centre: fmpq_mat, balls: Callable[[int], tuple[arb_mat, arb_mat]]
+    ) -> None:
+        self.kept, self.centre, self._balls = kept, centre, cache(balls)
         with ctx.workprec(BITS):
+            weights, offsets = self._balls(BITS)
             self.matrix, self._matrix_sizes = _as_floats(weights)
             self.shift, self._shift_sizes = _as_floats(offsets - weights * arb_mat(centre))
 
@@ -46,14 +53,24 @@ class Affine:
             return values.T, np.broadcast_to(errors, values.shape).T
         # Far from the origin, subtracting the centre in floats would leave few digits.
         errors = self._errors(rows.floats)
-        with ctx.workprec(BITS):
-            for row in np.flatnonzero(~(errors <= _ENOUGH * reach).all(axis=0)).tolist():
-                balls = (
-                    self.weights * arb_mat(column(rows.exact(row)) - self.centre) + self.offsets
-                ).entries()
-                values[:, row] = list(map(float, balls))
-                errors[:, row] = [float(ball.rad() + abs(ball) * 2.0**-50) for ball in balls]
+        allowed = (_FINE * reach).ravel().tolist()
+        for row in np.flatnonzero(~(errors <= _ENOUGH * reach).all(axis=0)).tolist():
+            balls = self._closely(column(rows.exact(row)) - self.centre, allowed)
+            values[:, row] = list(map(float, balls))
+            errors[:, row] = [float(ball.rad() + abs(ball) * 2.0**-50) for ball in balls]
         return values.T, errors.T
+
+    def _closely(self, gap: fmpq_mat, allowed: list[float]) -> list[arb]:
+        """Where the columns' scales are far apart, their terms may cancel in more than `BITS` bits."""
+        bits = BITS
+        while True:
+            with ctx.workprec(bits):
+                weights, offsets = self._balls(bits)
+                balls = (weights * arb_mat(gap) + offsets).entries()
+            pairs = zip(balls, allowed, strict=True)
+            if all(ball.rel_accuracy_bits() > 53 or float(ball.rad()) <= most for ball, most in pairs):
+                return balls
+            bits *= 4
 
     def _errors(self, x: np.ndarray) -> np.ndarray:
         """The most by which floats can miss the map, for features of these sizes or less."""

@@ -1,9 +1,9 @@
 """LDA's discriminants as one affine map, in the form that scikit-learn gives them."""
 
 import numpy as np
-from flint import arb, arb_mat, ctx, fmpq_mat
+from flint import arb, arb_mat, fmpq_mat
 
-from symbayes.discriminant.affine import BITS, Affine
+from symbayes.discriminant.affine import Affine
 from symbayes.discriminant.fit import Fit
 from symbayes.discriminant.moments import column
 
@@ -17,8 +17,9 @@ def discriminants(fit: Fit) -> Affine:
     distances = (weights * (means - centre)).sum(axis=1)
     if len(priors) == 2:
         weights, distances, priors = np.diff(weights, axis=0), np.diff(distances), priors[1:] / priors[0]
-    with ctx.workprec(BITS):
-        offsets = [
-            [arb(prior).log() - distance / 2] for prior, distance in zip(priors, distances, strict=True)
-        ]
-        return Affine(fit.kept, arb_mat(weights.tolist()), column(centre.tolist()), arb_mat(offsets))
+
+    def balls(_: int) -> tuple[arb_mat, arb_mat]:
+        offsets = [[arb(p).log() - distance / 2] for p, distance in zip(priors, distances, strict=True)]
+        return arb_mat(weights.tolist()), arb_mat(offsets)
+
+    return Affine(fit.kept, column(centre.tolist()), balls)

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from symbayes.algebra.balls import numeric_sign
 from symbayes.algebra.polynomials import from_coefficients
 from symbayes.core.errors import SymbayesError
 from symbayes.core.numbers import from_flint
 from symbayes.derive.classes.showing import number_tables
-from symbayes.discriminant.affine import BITS, Affine
+from symbayes.discriminant.affine import Affine
 from symbayes.discriminant.axes import Axes, T
 from symbayes.discriminant.enclosed import Enclosed
 from symbayes.discriminant.entries import rational
@@ -68,9 +68,11 @@ class Projection:
     @cached_property
     def floats(self) -> Affine:
         """The projection in floating point."""
-        with ctx.workprec(BITS):
-            weights = arb_mat([self.axes.vector(k, BITS) for k in range(self.size)])
-        return Affine(self.kept, weights, self.centre, arb_mat(self.size, 1))
+
+        def balls(bits: int) -> tuple[arb_mat, arb_mat]:
+            return arb_mat([self.axes.vector(k, bits) for k in range(self.size)]), arb_mat(self.size, 1)
+
+        return Affine(self.kept, self.centre, balls)
 
     def coordinate(self, rows: Rows, k: int, row: int) -> Any:
         """Exactly."""
