@@ -6,6 +6,7 @@ import pytest
 import sympy as sp
 
 from symbayes.algebra.quadrics import Quadric
+from symbayes.derive.classes.squares import of_the_same_shape
 
 x, y, z = sp.symbols("x y z", real=True)
 
@@ -71,3 +72,16 @@ def test_symbols():
     assert shape(a * x**2 - b * y**2 + 1, (x, y)) == ("hyperbola", [])
     assert shape((a - b) * x**2 + y**2 - 1, (x, y)) == ("conic", [])
     assert shape(m * x + 1, (x, y)) == ("line", [m])
+
+
+@pytest.mark.parametrize("size", [2, 3, 5])
+def test_balls_find_the_shape_that_fractions_do(size):
+    draw, shortened = random.Random(size), 0
+    for _ in range(150):
+        matrix = sp.Matrix(size, size, lambda *_: sp.Rational(draw.randint(-1, 1), 3))
+        vector = sp.Matrix(size, 1, lambda *_: draw.randint(-1, 1))
+        constant = draw.choice([0, 1, -1, sp.log(2), sp.log(4) - 2 * sp.log(2) + sp.Rational(1, 10**90)])
+        quadric = Quadric(draw.choice([matrix + matrix.T, matrix * matrix.T]), vector, sp.sympify(constant))
+        shortened += (short := of_the_same_shape(quadric)) is not quadric
+        assert short.shape() == quadric.shape()
+    assert 20 < shortened < 150

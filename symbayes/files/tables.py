@@ -16,7 +16,7 @@ from symbayes.files.cells import Cells
 from symbayes.files.layout import Layout, find_layout
 from symbayes.files.numerals import number, plain_decimals
 
-_BLOCK = 1 << 17  # cells converted at a time, few enough to stay in the processor's cache
+_BLOCK = 1 << 16  # cells converted at a time, few enough that the cache holds them and memory is reused
 _NO_NAME = ("", "Unnamed: 0")
 SAMPLE = slice(200)  # the rows that tell what a column holds
 

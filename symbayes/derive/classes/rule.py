@@ -17,6 +17,7 @@ from symbayes.core.errors import SymbayesError
 from symbayes.derive.classes import theory
 from symbayes.derive.classes.boundary import Boundary, described, unnamed
 from symbayes.derive.classes.showing import Parts, as_sum, sum_steps, value_steps
+from symbayes.derive.classes.squares import of_the_same_shape
 from symbayes.derive.classes.theory import Determinant, Inverted, Product, delta
 from symbayes.distributions.matrices import determinant, inverse
 from symbayes.notation.display import Over, Plus, equation
@@ -129,7 +130,7 @@ class Rule:
     def boundary(self, a: int, b: int) -> Derivation:
         title, parts, x = self.boundary_title(a, b), self.difference(a, b), list(self.features)
         quadric = Quadric.of(parts, x)
-        shape, slopes = quadric.shape() if quadric else (unnamed(len(x)), [])
+        shape, slopes = of_the_same_shape(quadric).shape() if quadric else (unnamed(len(x)), [])
         if slopes:
             require(positive(sp.Add(*map(_square, slopes))), SymbayesError("the classes have one mean"))
         if quadric and shape == "up to two points":

@@ -43,7 +43,15 @@ def in_order(parts: Parts) -> Parts:
 
 
 def as_sum(parts: Parts) -> Any:
-    return sp.Add(*(coefficient * term for term, coefficient in parts.items()))
+    return sp.Add(*(_times(coefficient, term) for term, coefficient in parts.items()))
+
+
+def _times(coefficient: Any, term: Any) -> Any:
+    """A fraction before a monomial is already in SymPy's form, which `*` takes long to find out."""
+    factors = sp.Mul.make_args(term)
+    if coefficient.is_Rational and coefficient.q > 1 and all(f.as_base_exp()[0].is_Symbol for f in factors):
+        return sp.Mul(coefficient, *factors, evaluate=False)
+    return coefficient * term
 
 
 def _in_decimals(parts: Parts) -> Plus:
