@@ -267,7 +267,14 @@ def test_a_paragraph_loses_nothing_and_fits(words):
         ("P(a > 1 | b = 0)", "Probability that a > 1, given b = 0"),
         ("prior(E[a])", "Mean of a, before the data"),
         ("next(y, t = 2.5)", "Predictive of ỹ at t = 2.5"),
-        ("decide(stop: 1, go: a)", "Bayes action\n\n        decide(stop: 1, go: a)"),
+        (
+            "decide(stop: 1, go: a)",
+            "Bayes action\n\n    action   loss\n    ─────────────\n    stop     1\n    go       a",
+        ),
+        (
+            "risk(b, y, zero_one, rule = 1)",
+            "Risk of the rule δ(y) = 1 for b from 2 draws of y under 0-1 loss",
+        ),
     ],
 )
 def test_a_sheet_states_the_whole_question(question, wording):
