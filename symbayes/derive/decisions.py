@@ -114,7 +114,11 @@ def standard_estimate(state: State, theta: Any, name: str) -> Answer:
 def estimate(state: State, theta: Any, loss: Loss) -> Answer:
     if not loss.formula.has(loss.action):
         raise SymbayesError(f"the loss does not depend on the action {pretty(loss.action)}")
-    ends = _actions(loss)
+    plain = (
+        x for x in state.unknowns_in(loss.formula.free_symbols) if len(x.laws) == 1 and x.symbol.is_Symbol
+    )
+    with assuming(limit for x in plain for limit in state.within(x)):
+        ends = _actions(loss)
     a = sp.Dummy(loss.action.name, **{"positive" if holds(at_least(ends[0], 0)) else "real": True})
     formula = loss.formula.xreplace({loss.action: a})
     unknowns = [symbol for symbol in formula.free_symbols if symbol in state.unknowns]
@@ -157,7 +161,7 @@ def _actions(loss: Loss) -> tuple[Any, Any]:
         *(logarithm.args[0] for logarithm in loss.formula.atoms(sp.log)),
         *(p.base for p in powers if not p.exp.is_Integer or (p.base == a and p.exp < 0)),
     ]
-    positives = (sp.Mul(*(f for f in sp.Mul.make_args(need) if not f.is_positive)) for need in needs)
+    positives = (sp.Mul(*(f for f in sp.Mul.make_args(need) if sign(f) != 1)) for need in needs)
     with assuming(unknowns=[a]):
         found = ranges(
             tuple(positive(part) for part in positives if part.free_symbols == {a}), a, whole=False

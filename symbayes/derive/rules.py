@@ -9,7 +9,7 @@ import sympy as sp
 
 from symbayes.algebra import columns
 from symbayes.algebra.polynomials import ONE, separate
-from symbayes.algebra.signs import Inequality, assuming, recording, require
+from symbayes.algebra.signs import assuming, recording, require
 from symbayes.algebra.terms import KINKS, regions
 from symbayes.core.errors import IntractableError, SymbayesError
 from symbayes.derive import decisions, queries
@@ -146,7 +146,7 @@ def _by_class(x: _Observed, theta: Any, losses: Losses) -> Answer:
 def _as_a_formula(x: _Observed, theta: Any, loss: Loss | Losses) -> Answer:
     state, limits = x.before, []
     for one in x.variables:
-        limits += _own_limits(x.before, one) if x.size is None else ()
+        limits += x.before.own_limits(one) if x.size is None else ()
         state = _seen(
             state, one.symbol, Value(one.symbol) if x.size is None else Summary({"n": x.size}), one.shown
         )
@@ -210,12 +210,6 @@ def _class_losses(x: _Observed, theta: Any, loss: Loss | Losses) -> Losses | Non
         values = columns.as_sympy(state.domains[theta]) if loss.name in ("zero_one", "absolute") else ()
         loss = tuple((value, loss.formula.xreplace({loss.action: value})) for value in values)
     return loss if all(cost.free_symbols & state.unknowns.keys() <= {theta} for _, cost in loss) else None
-
-
-def _own_limits(state: State, x: Variable) -> list[Inequality]:
-    """The limits on a variable that no other unknown enters."""
-    others = state.unknowns.keys() - {x.symbol}
-    return [limit for limit in x.laws[0].region(x.symbol) if limit.expr.free_symbols.isdisjoint(others)]
 
 
 def _few_values(state: State, x: Variable) -> list[Any] | None:
@@ -319,7 +313,7 @@ def risk(state: State, theta: Any, names: Names, loss: Loss | Losses, rule: Any 
     unknown, action = state.unknowns[theta], uses[0].result if rule is None else rule
     if not cost.has(sp.Piecewise):
         chain.equals(applied("E", cost, given=[theta]), "substitute")
-    with assuming(c._replace(strict=not unknown.discrete) for c in _own_limits(state, unknown)):
+    with assuming(state.within(unknown)):
         result = mean(cost)
         is_squared = isinstance(loss, Loss) and loss.name == "squared"
         if is_squared and action.is_polynomial(*x.symbols, *action.atoms(Statistic)):

@@ -11,6 +11,7 @@ import sympy as sp
 
 from symbayes.algebra import columns
 from symbayes.algebra.columns import Column
+from symbayes.algebra.signs import Inequality
 from symbayes.algebra.terms import Term, indicator
 from symbayes.core import limits
 from symbayes.derive.data import Draws, Observation, Supposed, Value
@@ -106,6 +107,15 @@ class State:
         """In the model's order."""
         names = {self.unknowns[symbol].name for symbol in symbols if symbol in self.unknowns}
         return [variable for name, variable in self.variables.items() if name in names]
+
+    def own_limits(self, x: Variable) -> list[Inequality]:
+        """The limits on a variable that no other unknown enters."""
+        others = self.unknowns.keys() - {x.symbol}
+        return [limit for limit in x.laws[0].region(x.symbol) if limit.expr.free_symbols.isdisjoint(others)]
+
+    def within(self, x: Variable) -> list[Inequality]:
+        """Those limits, less the ends of a continuous range, which have no weight."""
+        return [limit._replace(strict=not x.discrete) for limit in self.own_limits(x)]
 
     def ancestry(self, variables: Iterable[Variable]) -> list[Variable]:
         """The variables with all that they depend on, in the model's order."""
