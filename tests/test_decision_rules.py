@@ -185,3 +185,9 @@ def test_sheets_say_the_whole_question_in_mathematics(tmp_path, sheet):
     if sheet == "solutions":
         assert text.count("p(θ) p(y | θ)") == 1
         assert "δ(y) = (a + y)/(a + b + n) from (a)" in text
+
+
+@pytest.mark.parametrize("question", ["boundary(c)", "boundary(c, x)"])
+def test_two_classes_need_not_be_named(question):
+    model = sb.Model.from_text("c ~ Bernoulli(1/2); x ~ Normal(3c, 4)")
+    assert sb.pretty(model.observe().ask(question).result) == "x = 3/2"

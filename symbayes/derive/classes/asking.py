@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
+from symbayes.algebra.columns import as_sympy
 from symbayes.core.errors import SymbayesError
 from symbayes.derive.classes import questions
 from symbayes.derive.losses import loss_table
@@ -38,6 +39,8 @@ def _ask(reader: "QuestionReader", name: str, group: Group) -> Derivation:
     loss = [reader.arithmetic(value) for key, value in keywords if key.text == "loss"]
     classes = [reader.sides(key, value) for key, value in keywords if key.text != "loss"]
     variables = [reader.arithmetic(item) for item in group.items if not as_keyword(item)]
+    if name == "boundary" and variables and not classes and (pair := _only_pair(reader, variables[0])):
+        classes, variables = pair, variables[1:]
     if (
         len(classes) != count
         or len(loss) > 1
@@ -54,6 +57,12 @@ def _ask(reader: "QuestionReader", name: str, group: Group) -> Derivation:
     features = _features(posterior.state, typed(c), list(map(typed, variables)))
     arguments = typed(c), *(label for _, label in classes), features, *map(typed, loss)
     return posterior._answer(lambda state: getattr(questions, name)(state, *arguments))
+
+
+def _only_pair(reader: "QuestionReader", c: Any) -> list[tuple[Any, Any]]:
+    """Two classes need not be named."""
+    labels = reader.posterior.state.before_data().domains.get(reader.posterior._typed_form(c), ())
+    return [(c, label) for label in as_sympy(labels)] if len(labels) == 2 else []
 
 
 def _features(state: State, c: Any, named: Sequence[Any]) -> tuple[Any, ...]:
