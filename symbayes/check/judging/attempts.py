@@ -9,6 +9,7 @@ import sympy as sp
 from symbayes.algebra.rounding import rounds_to, significant_digits
 from symbayes.check.judging.findings import Finding, Fit, best, unsure, worst
 from symbayes.check.judging.judge import Judge
+from symbayes.check.judging.laws import ONLY_PARAMETERS
 from symbayes.check.judging.naming import Naming
 from symbayes.check.judging.questions import question_of
 from symbayes.check.judging.scalars import LEAST_DIGITS, is_nearest
@@ -116,7 +117,7 @@ class Attempt:
 
     def _clash(self, claim: Claim, found: Finding) -> Finding | None:
         """How a member fails to agree with another that is right."""
-        if found.is_match or self._has_rounded_inputs(claim):
+        if found.is_match or found is ONLY_PARAMETERS or self._has_rounded_inputs(claim):
             return None
         if found.fit is not Fit.COARSE:
             return found

@@ -22,6 +22,10 @@ _MOST_CONSTANTS = 8
 
 def boundary_fit(expected: Boundary, given: Any, scalars: Scalars) -> Finding:
     points = _points(given, expected)
+    if isinstance(given, sp.Tuple) and (points is None or len(expected.points) == 1):  # steps of the working
+        steps = worst(boundary_fit(expected, step, scalars) for step in given)
+        if steps.is_match:
+            return steps
     if points is not None and expected.points:
         if len(points) != len(expected.points) or len(points) > _MOST_POINTS:
             return differing("it has another number of points")

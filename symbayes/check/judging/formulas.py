@@ -35,9 +35,6 @@ class FormulaJudge:
         self.is_proportional = claim.is_proportional or key.is_proportional
 
     def formula(self, expected: Any, given: Any) -> Finding:
-        entries = given.values() if isinstance(given, Table) else ()
-        if any(self.scalars.compare(expected, entry).is_match for entry in entries):
-            return unsure("it gives several values, where one was asked for")
         if not is_scalar(given):
             return unlike(f"{'a formula' if expected.free_symbols else 'a number'} is expected")
         may_be_a_kernel = self.key.source is None or self.key.source.kind == "density"

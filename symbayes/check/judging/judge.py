@@ -9,7 +9,7 @@ import sympy as sp
 from symbayes.algebra.equality import compare
 from symbayes.check.judging.classes import boundary_fit, features_of
 from symbayes.check.judging.coordinates import in_any_coordinates
-from symbayes.check.judging.findings import Finding, finding_of, unlike, worst
+from symbayes.check.judging.findings import Finding, Fit, finding_of, unlike, unsure, worst
 from symbayes.check.judging.laws import LawJudge, factorisation, masses
 from symbayes.check.reading.claims import Table, is_scalar
 from symbayes.core.labels import Label
@@ -21,7 +21,12 @@ from symbayes.distributions.univariate import Univariate
 
 class Judge(LawJudge):
     def fit(self, expected: Any) -> Finding:
-        return self._fit(expected, self.claim.value)
+        found = self._fit(expected, given := self.claim.value)
+        if found.fit >= Fit.DIFFERENT and isinstance(given, Table):
+            entries = (entry for entry in given.values() if is_scalar(entry) == is_scalar(expected))
+            if any(self._fit(expected, entry).is_match for entry in entries):
+                return unsure("it gives several values, where one was asked for")
+        return found
 
     def _fit(self, expected: Any, given: Any) -> Finding:
         expected, given = _unboxed(expected), _unboxed(given)

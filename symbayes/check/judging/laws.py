@@ -27,6 +27,7 @@ from symbayes.check.reading.claims import Table, is_scalar
 from symbayes.check.reading.guards import substituted
 from symbayes.check.reading.vocabulary import key_of
 from symbayes.core.errors import SymbayesError
+from symbayes.core.labels import Label
 from symbayes.distributions.base import Distribution
 from symbayes.distributions.compound import Mixture
 from symbayes.distributions.equality import density_on, listed_values, same_law
@@ -37,6 +38,7 @@ from symbayes.notation.unicode import pretty
 
 _MOST_PARTS = 4  # of a mixture or a vector, whose parts are tried in every order
 _NO_LAW = unlike("a distribution is expected")
+ONLY_PARAMETERS = unsure("it gives parameters, but names no distribution")
 
 
 def masses(law: Any) -> Table:
@@ -71,11 +73,12 @@ class LawJudge(FormulaJudge):
             found = self._named_law(expected, given)
         elif isinstance(given, Table) and (member := _with_parameters(expected, given)):
             found = self._named_law(expected, member)
-            return unsure("it gives parameters, but names no distribution") if found.is_match else found
+            return ONLY_PARAMETERS if found.is_match else found
         elif is_scalar(given):
             found = self._written_out(expected, given)
         else:
-            return self.table(table, given) if (table := masses(expected)) else _NO_LAW
+            found = self.table(table, given) if (table := masses(expected)) else _NO_LAW
+            return ONLY_PARAMETERS if not found.is_match and self._has_parameters(expected, given) else found
         is_ranged = found.is_match and self.statement.support and isinstance(expected, Univariate)
         return self.on_range(found, expected.support(), expected.discrete) if is_ranged else found
 
@@ -85,6 +88,17 @@ class LawJudge(FormulaJudge):
         if isinstance(given, Table) and len(given) == 1:
             table, given = {label: table[label] for label in table.keys() & given.keys()}, *given.values()
         return is_scalar(given) and any(self.scalars.compare(p, given).is_match for p in table.values())
+
+    def _has_parameters(self, law: Any, given: Any) -> bool:
+        """As `m = 6, s = 0.41` has, in their order, under names of the student's own."""
+        if not isinstance(given, Table) or len(given) != len(law.parameters):
+            return False
+        if not all(isinstance(name, Label) and is_scalar(value) for name, value in given.items()):
+            return False
+        return all(
+            any(self._parameter(form, value).is_match for form, _ in _forms(parameter, wanted, wanted))
+            for parameter, wanted, value in zip(law.parameters, law.args, given.values(), strict=True)
+        )
 
     def _named_law(self, expected: Any, given: Any) -> Finding:
         if expected.discrete != given.discrete:

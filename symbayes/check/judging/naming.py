@@ -39,6 +39,8 @@ class Naming:
 
     def _in_the_model(self, named: Quantity) -> Quantity:
         """`H1: 0.3` gives a probability, and `x_new ~ …` the law of a draw of x."""
+        if (event := self._event_in_words(named)) is not None:
+            return replace(named, kind=Kind.PROBABILITY, subject=event)
         if self.asked is None or not isinstance(named.subject, sp.Symbol):
             return named
         event = self.question.hypotheses.get(named.subject.name)
@@ -47,6 +49,14 @@ class Naming:
         draw = sp.Symbol(_NEW.sub("", named.subject.name), real=True)
         is_new = draw in self.question.observed and named.subject not in self.variables
         return replace(named, subject=draw) if is_new else named
+
+    def _event_in_words(self, named: Quantity) -> Any | None:
+        """In `the chance that it came from urn A`, the one label of the variable that is asked about."""
+        asked = self.asked
+        if not (asked and asked.kind is Kind.PROBABILITY and isinstance(asked.subject, sp.Eq)):
+            return None
+        events = [event for event in named.mentions if event.lhs == asked.subject.lhs]
+        return events[0] if len(events) == 1 and named.kind in (Kind.VALUE, Kind.PROBABILITY) else None
 
     @property
     def other(self) -> str | None:

@@ -10,6 +10,7 @@ from symbayes.check.reading import headings
 from symbayes.check.reading.claims import Claim, Equation, Want, gathered, is_number
 from symbayes.check.reading.laws import law_in
 from symbayes.check.reading.numerals import decimals_in
+from symbayes.check.reading.quantities import as_coverage
 from symbayes.check.reading.reader import AnswerReader
 from symbayes.check.reading.supports import range_in
 from symbayes.core import limits
@@ -54,6 +55,9 @@ class Chains:
 
     def read(self, text: str) -> list[Claim]:
         node = _with_its_bar_first(bare(self.reader.parse(text)))
+        if self.want is Want.LIST and (coverage := as_coverage(node)):
+            self.sides = (node,)
+            return self.claims(coverage[0])
         self.sides = _left_sides(node) or self.sides if self.want is not Want.BOUNDARY else ()
         is_column = self.want is Want.LIST and isinstance(node, Operation) and node.operator == "binom"
         return self.listing(children(node)) if is_column else self.claims(node)
@@ -122,6 +126,10 @@ class Chains:
     def equations(self, chain: Chain) -> list[Claim]:
         """`x = 3/2 = 1.5` equates x with each, and `g(x) = x − 3 = 0` leaves out the name."""
         head = chain.members[0]
+        if headings.is_a_threshold(head, self.reader):
+            values = list(map(self.claim, chain.members[1:]))
+            if all(is_number(claim.value) for claim in values):
+                return values
         is_named = headings.holds_a_heading(head, self.reader) or headings.is_words(head, self.reader)
         first, *rest = map(self.claim, chain.members[len(chain.members) > 2 and is_named :])
         return [
@@ -149,6 +157,8 @@ class Chains:
             case Pair(key=node):
                 pass
             case Chain(members=(node, *_)) if headings.is_heading(node, self.reader) or as_call(node):
+                pass
+            case Chain(members=(node, *_)) if headings.is_words(node, self.reader):
                 pass
             case _:
                 return None

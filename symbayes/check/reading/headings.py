@@ -18,6 +18,7 @@ from symbayes.notation.tree import (
     Quoted,
     Run,
     as_call,
+    bare,
     children,
     names_in,
 )
@@ -40,7 +41,7 @@ def is_heading(node: Node, reader: AnswerReader) -> bool:
             return text not in ("e", "pi") or reader.known(text) is not None
         case Quoted() | Omission() | Group(given=(_, *_)):
             return True
-        case Operation(operator="^", operands=(Name(text=text), Number())):
+        case Operation(operator="^", operands=(Name(text=text), power)) if isinstance(bare(power), Number):
             return text not in ("e", "pi") and not text.startswith("C_")
         case Run(items=(Name(text=text), Group(items=items))):
             is_function = text in reader.functions or is_law_name(text)
@@ -53,6 +54,11 @@ def is_words(node: Node, reader: AnswerReader) -> bool:
     """Prose such as `the 95% interval`, which must hold no value of its own and deny nothing."""
     words = [name.text for name in names_in(node) if not (split_name(name.text) or reader.knows(name.text))]
     return bool(words) and not (_DENIALS & {word.lower() for word in words} or holds_a_value(node))
+
+
+def is_a_threshold(node: Node, reader: AnswerReader) -> bool:
+    """`x*` or `the threshold`, which name the point of a boundary and are no coordinate."""
+    return all(isinstance(part, Name) for part in children(node) or (node,)) and is_words(node, reader)
 
 
 def holds_a_value(node: Node) -> bool:

@@ -68,7 +68,8 @@ _KEYWORDS = {"shape1": "a", "shape2": "b", "sigma2": "variance", "stdev": "sd", 
 
 
 def is_law_name(text: str) -> bool:
-    return _folded(text) in _TITLES
+    """A letter with a subscript is none: `g_A` is not Ga."""
+    return _folded(text) in _TITLES and text[1:2] != "_"
 
 
 def _folded(name: str) -> str:

@@ -18,6 +18,7 @@ from symbayes.notation.names import split_name
 from symbayes.notation.parser import parse
 from symbayes.notation.reader import Form, Reader
 from symbayes.notation.tree import (
+    Chain,
     Group,
     Name,
     Node,
@@ -62,6 +63,7 @@ class Quantity:
     form: Any = IT
     stage: str = ""  # "prior" or "posterior", if that is said
     level: Any = None  # of an interval
+    mentions: frozenset[Any] = frozenset()  # the events whose labels stand among its words
     text: str = ""
 
 
@@ -117,6 +119,15 @@ def quantity_in(sides: Iterable[Node], hypotheses: Mapping[str, Any]) -> Quantit
     return min(found, key=lambda quantity: quantity.kind is Kind.VALUE, default=None)
 
 
+def as_coverage(node: Node) -> tuple[Chain, Node] | None:
+    """The range and the level of an interval that is written `P(5.2 < θ < 6.8) = 0.95`."""
+    match node:
+        case Chain(members=(Run(items=(Name(text="P" | "Pr"), Group(items=(Chain() as ends,)))), level)):
+            is_range = len(ends.members) == 3 and node.relations[0] in "=≈"
+            return (ends, level) if is_range and not names_in(level) else None
+    return None
+
+
 def _worded(text: str) -> Quantity | None:
     """By its first word that names a kind, so that `the variance of the mean` is a variance."""
     found = [(match.start(), quantity) for pattern, quantity in _NAMES if (match := pattern.search(text))]
@@ -147,6 +158,9 @@ class _Reader(Reader):
         node = bare(node)
         if _OPTIMUM.search(node.span.text):
             return None
+        if coverage := as_coverage(node):
+            ends, level = coverage
+            return Quantity(Kind.INTERVAL, self.scalar(ends.members[1]), level=self.scalar(level))
         if (call := as_call(node)) and call[0].text in ("prior", "posterior", "predictive", "sequential"):
             inside = self.quantity(replace(call[1], bracket=""))
             return inside and replace(inside, stage=call[0].text if call[0].text == "prior" else inside.stage)
@@ -172,16 +186,22 @@ class _Reader(Reader):
         if last := self._call_after_words(node):
             return replace(last, stage=stage)
         head, *about = _ABOUT.split(text, 1)
+        mentions = self._mentioned_in(node)
         if self.calls or not (found := _worded(head)):
             if stage or _is_prose(node) or self.calls or value is None:
-                return Quantity(Kind.VALUE, stage=stage) if stage == "prior" else None
+                is_telling = stage == "prior" or mentions
+                return Quantity(Kind.VALUE, stage=stage, mentions=mentions) if is_telling else None
             return Quantity(Kind.VALUE, value) if value.free_symbols else None
         subject = None
         with suppress(SymbayesError):
             subject = self._subject(found.kind, (parse(about[0]),)) if about else None
         level = sp.Rational(match[1]) / 100 if (match := _LEVEL.search(head)) else None
         form = (IT if level else self._around_the_word(node)).xreplace({IT: found.form})
-        return replace(found, subject=subject, form=form, stage=stage, level=level)
+        return replace(found, subject=subject, form=form, stage=stage, level=level, mentions=mentions)
+
+    def _mentioned_in(self, node: Node) -> frozenset[Any]:
+        words = re.findall(r"\w+", node.span.text) if _is_prose(node) and not self.calls else ()
+        return frozenset(self.hypotheses[name] for name in map(key_of, words) if name in self.hypotheses)
 
     def _call_after_words(self, node: Node) -> Quantity | None:
         """`the posterior mean E[θ | x]`"""
