@@ -10,7 +10,7 @@ import symbayes as sb
 
 
 def questions():
-    for name in ("left-sides", "other-forms", "coursework"):
+    for name in ("left-sides", "other-forms", "coursework", "homework"):
         text = (Path(__file__).with_name("answers") / f"{name}.toml").read_text(encoding="utf-8")
         for problem in tomllib.loads(text)["problem"]:
             for question, answers in problem["ask"].items():
@@ -41,3 +41,7 @@ def test_a_question_that_was_put_through_a_method():
 
 def test_the_doubt_quotes_the_left_side():
     assert "'P(θ<0.5)'" in sb.check("P(θ > 1/2) = 233/256", "P(θ<0.5) = 0.91").hint
+
+
+def test_the_witness_is_no_parameter_that_is_only_rounded():
+    assert "'variance' is 36" in sb.check("Normal(7/3, 2/3)", "N(2.33, 36)").feedback

@@ -215,6 +215,37 @@ def test_parts_within_numbered_questions(tmp_path, name, text):
     assert (grades.students[0].total, grades.review) == (4, [])
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "total"),
+    [
+        ("s.md", "## Problem 1\n(i) Beta(7, 3)\n\n**(ii)** 0.7\n(iii) 3/4\n## Problem 2\n0.3", 4),
+        ("s.txt", "1. i) Beta(7, 3)\nii) 0.7\niii) 3/4\n2. 0.3", 4),
+        ("s.txt", "1(i) Beta(7, 3)\n1(ii) 0.7\n1(iii) 3/4\n2. 0.3", 1),
+        (
+            "s.tex",
+            "\\section*{1}\n\\item[(i)] Beta(7, 3)\n\\item[(ii)] 0.7\n\\item[(iii)] 3/4\n\\section*{2}\n0.3",
+            4,
+        ),
+        ("s.md", "## Problem 1\n(i) Beta(7, 3)\n(iii) 3/4\n## Problem 2\n0.3", 1),
+        (
+            "s.md",
+            "## Problem 1\n(i) \\boxed{Beta(7, 3)}\n(iii) \\boxed{3/4}\n(ii) \\boxed{0.7}\n## Problem 2\n0.3",
+            1,
+        ),
+        ("s.md", "## Problem 1\n(i) 0.7\n(ii) 3/4\n## Problem 2\n0.3", 1),
+    ],
+)
+def test_roman_numerals_go_in_order_or_to_a_person(tmp_path, name, text, total):
+    grades = sb.grade(sb.Problem.from_toml(NESTED), saved(tmp_path, name, text))
+    assert (grades.students[0].total, bool(grades.review)) == (total, total < 4)
+
+
+def test_roman_numerals_after_the_number_of_their_question(tmp_path):
+    problem = sb.Problem.from_toml(NESTED.replace(" 2 =", " 2a ="))
+    path = saved(tmp_path, "s.txt", "1(i) Beta(7, 3)\n1(ii) 0.7\n1(iii) 3/4\n2(i) 0.3")
+    assert sb.grade(problem, path).students[0].total == 4
+
+
 @pytest.mark.parametrize("count", [3, 5])
 def test_numbered_columns_go_in_order_only_if_there_are_as_many(tmp_path, count):
     header = ",".join(f"Response {number + 1}" for number in range(count))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from symbayes.notation.lexer import closing_brace
 
@@ -9,7 +10,11 @@ _WORD = r"(?:(?:question|problem|part|exercise|answer|ans|response|q|問題?)[ _
 _OPENING = r"(?:\\item ?\[|\\(?:(?:sub)*section|paragraph|textbf)\*?\{|\\noindent|\\item\b|[-#>*_ \t]){0,20}"
 _HEADING = r"[ \t]*+(?:#++ ++|\\(?:(?:sub)*section|paragraph)\*?\{|\\item *\[)"
 _CLOSING = r"(?:[\]}*_:.]*(?:(?<![\w)])|(?!\.\d))[ \t]*)"
+_ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x")
 _ITEM = re.compile(r"^[ \t]*+(?:\\(?:item|part|question)(?![a-z])(?! ?\[)|(\d{1,3})[.)] )", re.MULTILINE)
+_ROMAN_ITEM = re.compile(
+    rf"^{_OPENING}((?:\d{{1,3}}\.? ?)?(?:\([ivx]{{1,4}}\)|[ivx]{{1,4}}[.)](?![a-z]))){_CLOSING}", re.MULTILINE
+)
 _OUTER_ITEM = re.compile(r"\\(?:item|question)\s*+\\begin\{(?:enumerate|parts)\}")
 _NESTED = re.compile(r"[qQ]?(\d+)[ ._-]?\(?([A-Za-z]{1,4})\)?")
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{")
@@ -75,12 +80,24 @@ def _without_comments(text: str, is_latex: bool) -> str:
 
 def _in_order(text: str, names: Sequence[str]) -> Iterable[tuple[str, str]]:
     text = _OUTER_ITEM.sub("\n", text)
-    is_counted = [int(number or 0) for number in _ITEM.findall(text)] in (
-        [0] * len(names),
-        [*range(1, len(names) + 1)],
-    )
-    parts = _ITEM.split(text)[2::2] if is_counted else list(_boxes(text))
+    for item in (_ITEM, _ROMAN_ITEM):
+        if [re.sub(r"\W", "", mark).lstrip("0") for mark in item.findall(text)] in _numberings(names):
+            return zip(names, item.split(text)[2::2], strict=True)
+    parts = [] if _ROMAN_ITEM.search(text) else list(_boxes(text))  # numerals may give another order
     return zip(names, parts, strict=True) if len(parts) == len(names) else ()
+
+
+def _numberings(names: Sequence[str]) -> list[list[str]]:
+    """The marks that a whole list may have: none; 1, 2, …; i, ii, …; or 1i, 1ii, 2i for 1a, 1b, 2a."""
+    by_number = groupby(names, _number_of)
+    nested = [f"{number}{roman}" for number, own in by_number for roman in _ROMAN[: len([*own])]]
+    lists = [[""] * len(names), [str(k + 1) for k in range(len(names))], [*_ROMAN[: len(names)]], nested]
+    return [marks for marks in lists if len(marks) == len(names)]
+
+
+def _number_of(name: str) -> str | None:
+    """The 1 of 1a."""
+    return nested[1] if (nested := _NESTED.fullmatch(name)) else None
 
 
 def _answers_under(sections: list[str]) -> tuple[str, ...]:
@@ -113,13 +130,16 @@ def _sections(text: str, names: Sequence[str]) -> Iterator[tuple[str, str]]:
     # So is that line beside a full label such as 1a.
     own = [label for _, label in starts]
     meant = zip(starts, _questions(own, names), strict=True)
-    starts = [(start, name) for (start, label), name in meant if name == label or name not in own]
-    ends = [start.start() for start, _ in starts[1:]] + [len(text)]
-    for (start, name), end in zip(starts, ends, strict=False):
+    kept = [(start, label, name) for (start, label), name in meant if name == label or name not in own]
+    ends = [start.start() for start, _, _ in kept[1:]] + [len(text)]
+    labelled = {_number_of(name) for _, _, name in kept if name}
+    for (start, label, name), end in zip(kept, ends, strict=False):
         title, _, body = (section := text[start.end() : end]).partition("\n")
         is_titled = start[0].lstrip().startswith("#") and body.strip() and not _BOX.search(title)
         if name:
             yield name, body if is_titled else section
+        elif label not in labelled:  # its parts may be (i), (ii), …
+            yield from _in_order(section, [own for own in names if _number_of(own) == label])
 
 
 def _questions(labels: list[str], names: Sequence[str]) -> Iterator[str | None]:

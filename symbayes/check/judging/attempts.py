@@ -7,11 +7,12 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.rounding import rounds_to, significant_digits
+from symbayes.check.judging.classes import region_doubt
 from symbayes.check.judging.findings import Finding, Fit, best, unsure, worst
 from symbayes.check.judging.judge import Judge
 from symbayes.check.judging.laws import ONLY_PARAMETERS
 from symbayes.check.judging.naming import Naming
-from symbayes.check.judging.questions import question_of
+from symbayes.check.judging.questions import first_named, question_of
 from symbayes.check.judging.scalars import LEAST_DIGITS, is_nearest
 from symbayes.check.keys import Key, symbols_of
 from symbayes.check.reading.claims import Claim, Statement, Want, is_number
@@ -75,9 +76,28 @@ class Attempt:
                 return unsure(f"it gives the distribution of {naming.named.text}, which may not be asked for")
         elif self.statement.has_ratio and self._may_be_a_probability(found):
             return unsure("it gives odds, where a probability may be asked for")
-        elif naming and found.is_match and (other := naming.other):
+        elif self.statement.ratio_of and self._may_be_turned_round(found):
+            return unsure(
+                f"it gives {' : '.join(self.statement.ratio_of)}, which may not be the order asked for"
+            )
+        elif found.is_match and (other := self._other_name()):
             return unsure(f"it gives '{other}', which may not be what is asked for")
+        elif found.is_match and (region := self.statement.region):
+            return region_doubt(self.key, self.claims[-1].value, region) or found
         return found
+
+    def _other_name(self) -> str | None:
+        caption = Naming(self.key, self.statement.caption) if self.statement.caption else None
+        return next((name for naming in (self._naming, caption) if naming and (name := naming.other)), None)
+
+    def _may_be_turned_round(self, found: Finding) -> bool:
+        """`B : A = 1 : 9` is true where the odds on A are 9, and `B : A = 9 : 1` is not."""
+        first, second = self.statement.ratio_of
+        leading = first_named(self.key, self.statement.ratio_of)
+        if found.is_match:
+            return leading == second
+        value = self.key.value
+        return leading != first and value != 0 and self.judged(self.claims[-1], 1 / value).is_match
 
     def _may_be_a_probability(self, found: Finding) -> bool:
         """`9 : 1` is the odds 9, and stands for the probability 9/10. So `9 : 10` is not that probability."""

@@ -8,10 +8,10 @@ from typing import Any
 import sympy as sp
 
 from symbayes.algebra.polynomials import ONE, linear, separate
-from symbayes.check.judging.findings import Finding, Fit, best, differing, unlike, worst
+from symbayes.check.judging.findings import Finding, Fit, best, differing, unlike, unsure, worst
 from symbayes.check.judging.scalars import Scalars
 from symbayes.check.keys import Key
-from symbayes.check.reading.claims import Equation, is_scalar
+from symbayes.check.reading.claims import Equation, Side, is_scalar
 from symbayes.derive.classes.boundary import Boundary
 from symbayes.derive.classes.choice import Choice, choice_in
 from symbayes.derive.statements import owner
@@ -39,6 +39,21 @@ def boundary_fit(expected: Boundary, given: Any, scalars: Scalars) -> Finding:
     if all(side.has(sp.exp) and side.is_positive for side in sides):  # prior × density, for each class
         forms.append(sp.log(sides[0]) - sp.log(sides[1]))
     return best(_same_zeros(expected, form, scalars) for form in forms)
+
+
+def region_doubt(key: Key, edge: Any, side: Side) -> Finding | None:
+    """Why a rule whose edge is the boundary may still not be right."""
+    classes: Any = key.source.bound[1:3] if key.source and key.source.kind == "boundary" else ()
+    is_plain = isinstance(edge, Equation) and all(map(is_scalar, edge.args))
+    if not (is_plain and side.classes and set(side.classes) <= set(classes)):
+        return unsure("it gives a region, where an equation is expected")
+    x = list(key.value.features)
+    wanted, parts = separate(key.value.function, x), separate(edge.difference, x)
+    agrees = side.is_above == (side.classes[0] == classes[0])
+    signs = [parts.get(term, 0) / own * (1 if agrees else -1) for term, own in wanted.items() if own != 0]
+    if wanted.keys() == parts.keys() and all(sign.is_positive for sign in signs):
+        return None
+    return unsure("the boundary is right, but the classes may be on the wrong sides of it")
 
 
 def _points(given: Any, expected: Boundary) -> list[Any] | None:

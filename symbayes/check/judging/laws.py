@@ -109,7 +109,11 @@ class LawJudge(FormulaJudge):
         if found.fit is Fit.EQUAL or type(expected) is not type(given) or not self.scalars.has_points:
             return found
         rounded = self._rounded_law(expected, given) or found
-        return replace(rounded, comparison=found.comparison) if rounded.fit < Fit.DIFFERENT else found
+        if rounded.fit < Fit.DIFFERENT:
+            return replace(rounded, comparison=found.comparison)
+        # The witness must not be a parameter that is only rounded.
+        is_by_parameter = found.comparison.detail.startswith("the parameter") and rounded.comparison.witness
+        return rounded if is_by_parameter else found
 
     def _has_its_scale_squared(self, expected: Any, given: Any) -> bool:
         if type(expected) is not StudentT or self.claim.is_indirect:
@@ -127,7 +131,10 @@ class LawJudge(FormulaJudge):
         if not expected.parameters:
             return None
         return worst(
-            best(self._parameter(*pair) for pair in _forms(parameter, wanted, value))
+            about(
+                best(self._parameter(*pair) for pair in _forms(parameter, wanted, value)),
+                f"the parameter '{parameter.name}'",
+            )
             for parameter, wanted, value in zip(expected.parameters, expected.args, given.args, strict=True)
         )
 

@@ -1,5 +1,7 @@
 """What a key asks for, as far as its problem, or its own left side, says."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -72,6 +74,13 @@ def question_of(key: Key) -> Question:
         asked = replace(asked, stage=asked.stage or "posterior")
     data = {own: value for x, value in state.known.items() for own in _entries(x) & everything}
     return Question(asked, frozenset(everything - seen), frozenset(everything & seen), hypotheses, data)
+
+
+def first_named(key: Key, names: Collection[str]) -> str | None:
+    """Which of `names` the question mentions first."""
+    text = _text_of(key.source) if key.source else " ".join(side.span.text for side in key.sides)
+    own = {key_of(name): name for name in names}
+    return next((own[word] for word in map(key_of, re.findall(r"\w+", text)) if word in own), None)
 
 
 def as_meant(quantity: Quantity | None, key: Key, variables: set[Any]) -> Quantity | None:

@@ -57,6 +57,13 @@ class Support(NamedTuple):
         return self.low + int(discrete and self.strict[0]), self.high - int(discrete and self.strict[1])
 
 
+class Side(NamedTuple):
+    """Of `A if u > v, else B`: the classes that it names, and whether the first is for where u is above v."""
+
+    classes: tuple[Any, ...]
+    is_above: bool
+
+
 @dataclass(frozen=True)
 class Claim:
     """`decimals` has each number that was written as one, by its size, since it may have been rounded."""
@@ -83,6 +90,9 @@ class Statement:
     calculations: Calculations = field(default_factory=Calculations)
     has_ratio: bool = False  # written as 9 : 1
     sides: tuple[Node, ...] = ()  # that stand to the left of the last member, and may say what it is
+    caption: tuple[Node, ...] = ()  # a name that follows the value
+    ratio_of: tuple[str, ...] = ()  # the A and B of A : B = 9 : 1
+    region: Side | None = None  # for a boundary that was written as an inequality
 
 
 def gathered(entries: Sequence[Claim], labels: Sequence[Any] = ()) -> Claim:

@@ -1,5 +1,6 @@
 """Names that an answer defines for itself, as in `N(m, s²), where m = 6 and s² = 1/6`."""
 
+from contextlib import suppress
 from decimal import Decimal
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice
@@ -16,9 +17,11 @@ from symbayes.check.reading.reader import AnswerReader
 from symbayes.check.reading.rules import blanked, outside_brackets
 from symbayes.core.errors import NotationError
 from symbayes.notation.reader import name_key
-from symbayes.notation.tree import Chain, Group, Name, Node, children, names_in
+from symbayes.notation.tree import Chain, Draw, Group, Name, Node, children, names_in
 
-_OPENER = r"(?:[,;]|\bwith\b|\\text ?\{ ?with ?\})(?=[^=,]{1,40}=)"
+_LINK = r"(?:[,;]|\bwith\b|\\text ?\{ ?with ?\})"
+_OPENER = _LINK + r"(?=[^=,]{1,40}=)"
+_DRAW_OPENER = _LINK + r"(?=[^=,]{1,40}(?:[~∼]|\\sim))"
 
 
 def apart(text: str, reader: AnswerReader) -> tuple[str, dict[Any, Decimal]]:
@@ -48,6 +51,20 @@ def apart(text: str, reader: AnswerReader) -> tuple[str, dict[Any, Decimal]]:
         reader.symbols.update(updates)
         return front, decimals_in(tail)
     return text, {}
+
+
+def draw_in(text: str, reader: AnswerReader) -> tuple[str, Any, Node] | None:
+    """`5 + 2T, where T ~ t₈` as its formula, the letter T, and that letter's law."""
+    for opener in islice(outside_brackets(_DRAW_OPENER, text), 1):
+        front = text[: opener.start()]
+        with suppress(NotationError):
+            match reader.parse(blanked(text, 0, opener.end())):
+                case Draw(subject=Group(items=(Name() as name,), given=()), law=law):
+                    if reader.known(name.text) is None and name_key(name.text) in _used_in(
+                        reader.parse(front)
+                    ):
+                        return front, reader.unknown(name), law
+    return None
 
 
 def _updated(needs: dict[str | None, set[str]], reader: AnswerReader) -> set[str]:

@@ -128,6 +128,12 @@ def as_coverage(node: Node) -> tuple[Chain, Node] | None:
     return None
 
 
+def is_only_a_kind(words: str) -> bool:
+    """As `the posterior mean` is, and `twice the mean` is not."""
+    rest = words[stage.end() :] if (stage := _STAGE.match(words)) else words.removeprefix("the ")
+    return any(pattern.fullmatch(rest.strip()) for pattern, _ in _NAMES)
+
+
 def _worded(text: str) -> Quantity | None:
     """By its first word that names a kind, so that `the variance of the mean` is a variance."""
     found = [(match.start(), quantity) for pattern, quantity in _NAMES if (match := pattern.search(text))]

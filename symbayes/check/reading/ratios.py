@@ -1,12 +1,47 @@
-"""Odds such as `9 : 1` or `0.9 : 0.1 = 9 : 1`, as quotients."""
+"""Odds such as `9 : 1` or `0.9 : 0.1 = 9 : 1`, as quotients, and the names in `A : B = 9 : 1`."""
 
-from itertools import groupby
+import re
+from itertools import groupby, islice, pairwise
+from typing import TYPE_CHECKING
 
 from symbayes.check.reading.claims import Want
+from symbayes.check.reading.rules import START, blanked, outside_brackets
+from symbayes.core.labels import Label
 from symbayes.notation.lexer import Token
+from symbayes.notation.names import split_name
+from symbayes.notation.reader import name_key
+
+if TYPE_CHECKING:
+    from symbayes.check.reading.reader import AnswerReader
 
 _ARITHMETIC = {"number", "+", "-", "*", "/", "^", "(", ")", "{", "}", "%", "frac"}
 _BETWEEN_MEMBERS = {"=", "≈", "stop"}
+_MOST_CUTS = 20
+_NAME = r"(?:P\((?:\w++ ?= ?)?(\w++) ?(?:(?:\||\\mid)[^():]{1,40})?\)|([^\W\d]\w*+))"
+_HEADING = re.compile(
+    rf"{START}(?:(?:posterior )?odds:? )?(?P<names>{_NAME}(?: *+: *+{_NAME}){{1,19}}) *+[=≈]"
+)
+
+
+def heading_apart(text: str, reader: "AnswerReader") -> tuple[list[Label], str]:
+    """The labels that open `A : B = …` or `P(A | D) : P(B | D) = …`, and the rest."""
+    if not (heading := _HEADING.match(text)):
+        return [], text
+    names = [inside or alone for inside, alone in re.findall(_NAME, heading["names"])]
+    if not all(name_key(name) in reader.labels or split_name(name) for name in names):
+        return [], text
+    labels = [reader.labels.get(name_key(name)) or Label(name_key(name)) for name in names]
+    return labels, blanked(text, 0, heading.end())
+
+
+def terms_in(text: str) -> list[list[str]]:
+    """Those of each ratio in a chain, with spaces in front, so that their columns hold."""
+    return [_split(":", member) for member in _split("[=≈]", text)]
+
+
+def _split(sign: str, text: str) -> list[str]:
+    cuts = [-1, *(match.start() for match in islice(outside_brackets(sign, text), _MOST_CUTS)), len(text)]
+    return [blanked(text[:end], 0, start + 1) for start, end in pairwise(cuts)]
 
 
 def with_ratios(tokens: list[Token], want: Want) -> list[Token] | None:

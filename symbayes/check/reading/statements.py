@@ -3,21 +3,25 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
+from symbayes.algebra.polynomials import linear
 from symbayes.algebra.rounding import rounds_to
-from symbayes.check.reading import definitions, supports
+from symbayes.check.reading import captions, definitions, ratios, regions, supports
 from symbayes.check.reading.chains import Chains
 from symbayes.check.reading.claims import Claim, Statement, Support, Want, gathered, is_number, is_scalar
 from symbayes.check.reading.numerals import as_written, respelt_numerals
 from symbayes.check.reading.phrases import in_signs
 from symbayes.check.reading.reader import AnswerReader
 from symbayes.check.reading.rules import blanked, outside_brackets
+from symbayes.check.reading.transforms import moved
 from symbayes.check.reading.vocabulary import Vocabulary
 from symbayes.check.reading.wrappers import unboxed, unwrapped
 from symbayes.core import limits
 from symbayes.core.errors import NotationError
+from symbayes.distributions.univariate import Univariate
 from symbayes.notation.readings import Reading
-from symbayes.notation.tree import Span
+from symbayes.notation.tree import Node, Span
 
 _MOST_PARTS = 10
 _PLAIN = re.compile(r"(?:[-+/^()%\d]|[.,](?=\d)|, | ?[-+/^] )*+")
@@ -29,10 +33,16 @@ _ASIDE = re.compile(r"(?<=[\d%})]) \s*+\((\s*+(?:(=|≈|~|⇒|or|\\approx)|[-\d.
 
 def statement(text: str, vocabulary: Vocabulary, reading: Reading) -> Statement:
     """What `text` says, under one reading."""
+    caption, region = (), None
     if not _PLAIN.fullmatch(text) or vocabulary.want is Want.LIST:
-        text = in_signs(unwrapped(text, vocabulary.labels), vocabulary)
-    text = respelt_numerals(text, reading)
-    return _Statement(vocabulary, reading).read(text)
+        text = unwrapped(text, vocabulary.labels)
+        if vocabulary.want is Want.BOUNDARY and not vocabulary.is_open:
+            text, region = regions.as_equation(text, vocabulary.labels)
+        elif vocabulary.want in (Want.NUMBER, Want.LIST, Want.FORMULA):
+            text, caption = captions.apart(text)
+        text = in_signs(text, vocabulary)
+    found = _Statement(vocabulary, reading).read(respelt_numerals(text, reading))
+    return replace(found, caption=caption, region=region) if caption or region else found
 
 
 class _Statement:
@@ -43,6 +53,7 @@ class _Statement:
         self.reader = AnswerReader(vocabulary, reading)
         self.chains = Chains(self.reader)
         self.support: Support | None = None
+        self.ratio_of: tuple[str, ...] = ()
 
     def read(self, text: str) -> Statement:
         parts = list(self.parts(self.with_aside_apart(text)))
@@ -63,6 +74,7 @@ class _Statement:
             self.reader.calculations,
             self.reader.has_ratio,
             self.chains.sides,
+            ratio_of=self.ratio_of,
         )
 
     def parts(self, text: str) -> Iterator[str]:
@@ -100,6 +112,11 @@ class _Statement:
         if self.vocabulary.want in (Want.LAW, Want.FORMULA, Want.ANY):
             text, support = supports.apart(text, self.reader)
             self.support = support or self.support
+        if ":" in text and (shares := self.shares(text)):
+            return shares
+        if self.vocabulary.want is Want.LAW and (draw := definitions.draw_in(text, self.reader)):
+            front, letter, law = draw
+            return [_of_a_draw(claim, letter, self.chains.claim(law), law) for claim in self.claims(front)]
         text, decimals = definitions.apart(text, self.reader)
         if leading := _LEADING.match(text):
             text = blanked(text, *leading.span(1))
@@ -110,6 +127,20 @@ class _Statement:
             return claims
         sign = "is_proportional" if leading[1] in ("∝", r"\propto") else "is_approximate"
         return [replace(claim, **{sign: True}) for claim in claims]
+
+    def shares(self, text: str) -> list[Claim]:
+        """`A : B = 9 : 1` is the odds 9 where a number is wanted, and else a table, up to a factor."""
+        names, rest = ratios.heading_apart(text, self.reader)
+        members, want = ratios.terms_in(rest), self.vocabulary.want
+        if not names or any(len(terms) != len(names) for terms in members):
+            return []
+        if want is Want.NUMBER and len(names) == 2:
+            self.ratio_of = tuple(map(str, names))
+            return self.chains.read(rest)
+        if want is not Want.LAW or len(set(names)) < len(names):
+            return []
+        tables = ([self.chains.claim(self.reader.parse(term)) for term in terms] for terms in members)
+        return [replace(gathered(entries, names), is_proportional=True) for entries in tables]
 
     def both_signs(self, text: str) -> list[Claim]:
         """`6 ± 1` is the pair 5, 7. Another member of its chain may be that pair already."""
@@ -127,6 +158,14 @@ class _Statement:
             one if one.value == other.value and one.value.is_Matrix else _centred(one, other)
             for one, other in pairs
         ]
+
+
+def _of_a_draw(claim: Claim, letter: Any, law: Claim, node: Node) -> Claim:
+    """The law of `5 + 2T`, from that of T."""
+    line = is_scalar(claim.value) and claim.value.has(letter) and linear(claim.value, letter)
+    if not (line and isinstance(law.value, Univariate)):
+        raise node.span.error(f"only a linear function of {letter} can be read; name the distribution")
+    return Claim(moved(law.value, *line), {**law.decimals, **claim.decimals}, is_indirect=True)
 
 
 def _centred(low: Claim, high: Claim) -> Claim:
