@@ -129,8 +129,8 @@ def _sections(text: str, names: Sequence[str]) -> Iterator[tuple[str, str]]:
     starts = [(start, name) for start, name in starts if name and not (start[4] and name in clear)]
     # So is that line beside a full label such as 1a.
     own = [label for _, label in starts]
-    meant = zip(starts, _questions(own, names), strict=True)
-    kept = [(start, label, name) for (start, label), name in meant if name == label or name not in own]
+    meant, written = zip(starts, _questions(own, names), strict=True), set(own)
+    kept = [(start, label, name) for (start, label), name in meant if name == label or name not in written]
     ends = [start.start() for start, _, _ in kept[1:]] + [len(text)]
     labelled = {_number_of(name) for _, _, name in kept if name}
     for (start, label, name), end in zip(kept, ends, strict=False):
