@@ -56,7 +56,9 @@ class Naming:
         if not (asked and asked.kind is Kind.PROBABILITY and isinstance(asked.subject, sp.Eq)):
             return None
         events = [event for event in named.mentions if event.lhs == asked.subject.lhs]
-        return events[0] if len(events) == 1 and named.kind in (Kind.VALUE, Kind.PROBABILITY) else None
+        is_vague = named.subject is None or named.subject.is_Symbol  # as `it` is
+        is_open = named.kind is Kind.VALUE or (named.kind is Kind.PROBABILITY and is_vague)
+        return events[0] if len(events) == 1 and is_open else None
 
     @property
     def other(self) -> str | None:

@@ -116,7 +116,15 @@ def quantity_in(sides: Iterable[Node], hypotheses: Mapping[str, Any]) -> Quantit
     found = [
         replace(own, text=side.span.text) for side in short if (own := _Reader(hypotheses).quantity(side))
     ]
-    return min(found, key=lambda quantity: quantity.kind is Kind.VALUE, default=None)
+    first = min(found, key=lambda quantity: quantity.kind is Kind.VALUE, default=None)
+    if not (hypotheses and any(map(_is_prose, short))):
+        return first
+    # Over all the sides, since the verb of `the chance that it is urn A` is read as a sign.
+    text = " ".join(" ".join(side.span.text for side in short if not as_call(side)).split())
+    events = frozenset(
+        hypotheses[name] for name in map(key_of, re.findall(r"\w+", text)) if name in hypotheses
+    )
+    return replace(first or Quantity(Kind.VALUE), mentions=events, text=text) if events else first
 
 
 def as_coverage(node: Node) -> tuple[Chain, Node] | None:
@@ -192,22 +200,16 @@ class _Reader(Reader):
         if last := self._call_after_words(node):
             return replace(last, stage=stage)
         head, *about = _ABOUT.split(text, 1)
-        mentions = self._mentioned_in(node)
         if self.calls or not (found := _worded(head)):
             if stage or _is_prose(node) or self.calls or value is None:
-                is_telling = stage == "prior" or mentions
-                return Quantity(Kind.VALUE, stage=stage, mentions=mentions) if is_telling else None
+                return Quantity(Kind.VALUE, stage=stage) if stage == "prior" else None
             return Quantity(Kind.VALUE, value) if value.free_symbols else None
         subject = None
         with suppress(SymbayesError):
             subject = self._subject(found.kind, (parse(about[0]),)) if about else None
         level = sp.Rational(match[1]) / 100 if (match := _LEVEL.search(head)) else None
         form = (IT if level else self._around_the_word(node)).xreplace({IT: found.form})
-        return replace(found, subject=subject, form=form, stage=stage, level=level, mentions=mentions)
-
-    def _mentioned_in(self, node: Node) -> frozenset[Any]:
-        words = re.findall(r"\w+", node.span.text) if _is_prose(node) and not self.calls else ()
-        return frozenset(self.hypotheses[name] for name in map(key_of, words) if name in self.hypotheses)
+        return replace(found, subject=subject, form=form, stage=stage, level=level)
 
     def _call_after_words(self, node: Node) -> Quantity | None:
         """`the posterior mean E[θ | x]`"""
