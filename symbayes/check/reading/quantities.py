@@ -18,6 +18,7 @@ from symbayes.notation.names import split_name
 from symbayes.notation.parser import parse
 from symbayes.notation.reader import Form, Reader
 from symbayes.notation.tree import (
+    Chain,
     Group,
     Name,
     Node,
@@ -62,6 +63,7 @@ class Quantity:
     form: Any = IT
     stage: str = ""  # "prior" or "posterior", if that is said
     level: Any = None  # of an interval
+    mentions: frozenset[Any] = frozenset()  # the events whose labels stand among its words
     text: str = ""
 
 
@@ -114,7 +116,30 @@ def quantity_in(sides: Iterable[Node], hypotheses: Mapping[str, Any]) -> Quantit
     found = [
         replace(own, text=side.span.text) for side in short if (own := _Reader(hypotheses).quantity(side))
     ]
-    return min(found, key=lambda quantity: quantity.kind is Kind.VALUE, default=None)
+    first = min(found, key=lambda quantity: quantity.kind is Kind.VALUE, default=None)
+    if not (hypotheses and any(map(_is_prose, short))):
+        return first
+    # Over all the sides, since the verb of `the chance that it is urn A` is read as a sign.
+    text = " ".join(" ".join(side.span.text for side in short if not as_call(side)).split())
+    events = frozenset(
+        hypotheses[name] for name in map(key_of, re.findall(r"\w+", text)) if name in hypotheses
+    )
+    return replace(first or Quantity(Kind.VALUE), mentions=events, text=text) if events else first
+
+
+def as_coverage(node: Node) -> tuple[Chain, Node] | None:
+    """The range and the level of an interval that is written `P(5.2 < θ < 6.8) = 0.95`."""
+    match node:
+        case Chain(members=(Run(items=(Name(text="P" | "Pr"), Group(items=(Chain() as ends,)))), level)):
+            is_range = len(ends.members) == 3 and node.relations[0] in "=≈"
+            return (ends, level) if is_range and not names_in(level) else None
+    return None
+
+
+def is_only_a_kind(words: str) -> bool:
+    """As `the posterior mean` is, and `twice the mean` is not."""
+    rest = words[stage.end() :] if (stage := _STAGE.match(words)) else words.removeprefix("the ")
+    return any(pattern.fullmatch(rest.strip()) for pattern, _ in _NAMES)
 
 
 def _worded(text: str) -> Quantity | None:
@@ -147,6 +172,9 @@ class _Reader(Reader):
         node = bare(node)
         if _OPTIMUM.search(node.span.text):
             return None
+        if coverage := as_coverage(node):
+            ends, level = coverage
+            return Quantity(Kind.INTERVAL, self.scalar(ends.members[1]), level=self.scalar(level))
         if (call := as_call(node)) and call[0].text in ("prior", "posterior", "predictive", "sequential"):
             inside = self.quantity(replace(call[1], bracket=""))
             return inside and replace(inside, stage=call[0].text if call[0].text == "prior" else inside.stage)
