@@ -10,7 +10,7 @@ import click
 from symbayes.cli import streams
 from symbayes.cli.options import output_options
 from symbayes.cli.output import Output
-from symbayes.core.errors import SymbayesError
+from symbayes.core.errors import NothingToPlotError, SymbayesError
 
 if TYPE_CHECKING:
     from symbayes.files.problem import Problem
@@ -80,6 +80,7 @@ def solve(
     if sheet == "questions" and (check or output.plot):
         raise SymbayesError("--check and --plot would give answers away on a question sheet")
     problems, documents, disagrees = problems_from(problem, ask, convention), [], False
+    undrawn: list[NothingToPlotError] = []
     output.spare(*(Path(name) for name in problem if name.lower().endswith(".toml")))
     with showing_digits(max(digits, sheets.digits_for(problems))):
         for number, each in enumerate(problems, 1):
@@ -87,7 +88,14 @@ def solve(
             checks = _recomputed(answers) if check else {}
             disagrees |= any(found.agrees is False for found in checks.values())
             document, draw = sheets.SHEETS[sheet](each, answers, checks), partial(_plot, each, answers)
-            documents.append(output.pictured(document, draw, number * (len(problems) > 1)))
+            try:
+                document = output.pictured(document, draw, number * (len(problems) > 1))
+            except NothingToPlotError as error:
+                undrawn.append(error)
+                if len(undrawn) == len(problems):
+                    raise
+                streams.say(f"Problem {number}: {error}")
+            documents.append(document)
         output.deliver(lambda: sheets.collected(documents, title))
     if disagrees:
         raise click.exceptions.Exit(1)

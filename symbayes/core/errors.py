@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import cache
 from typing import Any
-from unicodedata import east_asian_width
+from unicodedata import category, east_asian_width
 
 _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_WORD = 200  # characters that are compared, which takes quadratic time
@@ -76,6 +77,10 @@ class IntractableError(SymbayesError):
     """A sound question that symbayes cannot answer with certainty."""
 
 
+class NothingToPlotError(SymbayesError):
+    """A problem none of whose quantities can be drawn."""
+
+
 @contextmanager
 def located(place: Place) -> Iterator[None]:
     """Give `place` to any error raised inside that does not already know its line."""
@@ -109,7 +114,15 @@ def display_width(text: str) -> int:
     """Columns that `text` fills in a terminal."""
     if text.isascii():
         return len(text)
-    return sum(0 if "\u0300" <= c <= "\u036f" else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+    return sum(map(_columns, text))
+
+
+@cache
+def _columns(character: str) -> int:
+    """Marks, joiners and the later letters of a Korean syllable take no room of their own."""
+    if category(character) in ("Mn", "Me", "Cf") or "\u1160" <= character <= "\u11ff":
+        return 0
+    return 2 if east_asian_width(character) in "WF" else 1
 
 
 def printable(text: str) -> str:

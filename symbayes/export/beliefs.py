@@ -13,7 +13,7 @@ import sympy as sp
 from matplotlib.figure import Figure
 
 from symbayes.core import limits
-from symbayes.core.errors import DivergenceError, SymbayesError
+from symbayes.core.errors import DivergenceError, NothingToPlotError, SymbayesError
 from symbayes.derive.data import Draws
 from symbayes.derive.draws import Next, NextDraw
 from symbayes.derive.posterior import Posterior
@@ -52,7 +52,7 @@ def plot(problem: Problem | str | Path, answers: Mapping[str, Derivation] | None
         except SymbayesError as error:
             faults.append(f"{pretty(quantity)}: {error.cause}")
     if not found:
-        raise SymbayesError(f"there is nothing to plot{': ' * bool(faults)}{'; '.join(faults)}")
+        raise NothingToPlotError(f"there is nothing to plot{': ' * bool(faults)}{'; '.join(faults)}")
     shown = [*found.values(), *islice(_further(posterior, found), _MOST_PANELS - len(found))]
     across, down = min(len(shown), 2), (len(shown) + 1) // 2
     figure = Plot(figsize=(9 if across == 2 else 7, 3.3 * down + 0.3), layout="constrained")

@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import sympy as sp
 from flint import acb, arb, ctx
 
 from symbayes.algebra.balls import ball_function
 from symbayes.algebra.special import Atom
-from symbayes.algebra.terms import Term
+from symbayes.algebra.terms import Term, smooth
 from symbayes.core import limits
 from symbayes.core.errors import IntractableError
 from symbayes.derive.state import is_improper
@@ -47,8 +48,9 @@ class Curve:
     def _terms(self) -> list[Callable[[acb], arb]]:
         x = self.law.variable()
         terms = self.law.raw_terms(x) if is_improper(self.law) else self.law.terms(x)
+        pieces = [p for t in terms for p in (smooth(t, [x]) if t.value.has(sp.Piecewise) else [t])]
         with ctx.workprec(_BITS):
-            return [_function(term, x) for term in terms if not term.value.has(Atom)]
+            return [_function(piece, x) for piece in pieces if not piece.value.has(Atom)]
 
     def log_heights(self, xs: np.ndarray) -> np.ndarray:
         if isinstance(self.law, Finite):
@@ -83,7 +85,10 @@ class Curve:
             xs = self.grid(*self.support)
             return self.support if len(xs) <= 40 else self._bulk(xs, self.log_heights(xs))
         if isinstance(self.law, Mixture):
-            lows, highs = zip(*(Curve(part).window for part in self.law.parts), strict=True)
+            weights = list(map(float, self.law.weights))
+            least = _LEVELS[0] / len(weights)
+            parts = [part for w, part in zip(weights, self.law.parts, strict=True) if w >= least]
+            lows, highs = zip(*(Curve(part).window for part in parts), strict=True)
             return min(lows), max(highs)
         logs: dict[float, float] = {}  # every point is kept, so that each look weighs the whole line
         further, bulk = self._everywhere(), self.support

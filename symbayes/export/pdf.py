@@ -32,7 +32,7 @@ def compiled(source: str, pictures: Mapping[str, bytes]) -> bytes:
         for file, content in {"document.tex": source.encode(), **pictures}.items():
             (folder / file).write_bytes(content)
         log = _run(command, folder)
-        if "Table widths have changed" in log and source.count(r"\\") > 20:
+        if "Table widths have changed" in log:
             log = _run(command, folder)
         for character in (chr(int(code, 16)) for code in re.findall(rf"{re.escape(NO_FONT)}(\w+)", log)):
             if character.isalpha() and display_width(character) == 2:

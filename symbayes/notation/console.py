@@ -12,6 +12,7 @@ _SPELLINGS = str.maketrans(
         **GREEK_NAMES,
         **{mark: name for name, mark in ACCENTS.items()},
         **dict(zip("−–─·×′‘’“”⟨⟩", "---**'''\"\"<>", strict=True)),
+        **dict.fromkeys("⎧⎨⎩⎪", "{"),
         "≤": "<=",
         "≥": ">=",
         "≠": "!=",

@@ -7,13 +7,12 @@ from typing import Any, ClassVar
 
 import sympy as sp
 
-from symbayes.core.numbers import digits, exact, few_powers
+from symbayes.core.numbers import digits, exact
+from symbayes.notation.abridging import LEADING, LONGEST, abridged, as_powers, is_cut, leading
 from symbayes.notation.display import Between, Filled, Over, Plus, Times, shortened
 from symbayes.notation.order import as_fraction, is_negative, terms_in_order
 
 _MOST_TERMS = 40  # of one sum, when shortening
-_LONGEST = 40  # digits of one integer, when shortening
-_FACTORED = 20_000  # digits of the longest one that may be shown as powers
 
 
 class Binding(IntEnum):
@@ -150,20 +149,17 @@ class Plain:
 
     def _Integer(self, number: Any) -> Printed:
         text = digits(abs(number.p))
-        if self.shorten and len(text) > _LONGEST:
-            if len(text) <= _FACTORED and (powers := few_powers(abs(number.p))):
+        if self.shorten and len(text) > LONGEST:
+            if powers := as_powers(abs(number.p)):
                 factors = [sp.Pow(*pair, evaluate=False) if pair[1] > 1 else pair[0] for pair in powers]
                 return self.signed(number.p < 0, self.multiplied(factors))
-            text = text[:8] + self.sign("…") + text[-8:] + self.word(f"[{len(text)} digits]")
+            text = text[:LEADING] + self.sign("…") + text[-LEADING:] + self.word(f"[{len(text)} digits]")
         return self.signed(number.p < 0, (text, Binding.ATOM))
 
     def _Rational(self, number: Any) -> Printed:
-        if (
-            self.decimals
-            and 10**12 % number.q == 0
-            and not (number.q in (2, 4, 8, 16) and abs(number.p) < number.q)
-            and abs(number.p) < 10**15
-        ):
+        if self.shorten and is_cut(number):
+            return self.signed(number.p < 0, self.numeral(leading(number), self.sign("…")))
+        if self.decimals and _ends(number):
             return self.signed(number.p < 0, (f"{Decimal(abs(number.p)) / number.q:f}", Binding.ATOM))
         return self.signed(number.p < 0, self.quotient(self.visit(abs(number.p)), self.visit(number.q)))
 
@@ -183,19 +179,25 @@ class Plain:
         return self.signs.get(text) or self.word(text), Binding.ATOM
 
     def _Digits(self, node: Any) -> Printed:
-        text = node.text
-        mantissa, _, exponent = text.lstrip("-").partition("e")
-        scaled = (
-            f"{mantissa} {self.sign('×')} {self.raised('10', sp.Integer(exponent or 0))}",
+        return self.signed(node.text[0] == "-", self.numeral(node.text.lstrip("-")))
+
+    def numeral(self, text: str, dots: str = "") -> Printed:
+        mantissa, _, exponent = text.partition("e")
+        if not exponent:
+            return mantissa + dots, Binding.ATOM
+        return (
+            f"{mantissa}{dots} {self.sign('×')} {self.raised('10', sp.Integer(exponent))}",
             Binding.QUOTIENT,
         )
-        return self.signed(text[0] == "-", scaled if exponent else (mantissa, Binding.ATOM))
 
     def _AsTyped(self, node: Any) -> Printed:
         return self.as_typed(self.visit, node.args[0])
 
     def as_typed(self, method: Any, node: Any) -> Any:
-        outer, self.decimals = self.decimals, True
+        """Halves and quarters stay fractions, unless they stand among decimals."""
+        written = node.notation() if hasattr(node, "notation") else node
+        numbers = [n for n in written.atoms(sp.Rational) if n.q > 1 and _ends(n)]
+        outer, self.decimals = self.decimals, any(n.q not in (2, 4, 8, 16) or abs(n) > 1 for n in numbers)
         printed = method(node)
         self.decimals = outer
         return printed
@@ -254,6 +256,10 @@ class Plain:
         return self.added(terms_in_order(total))
 
     def _Mul(self, product: Any) -> Printed:
+        coefficient, rest = product.as_coeff_Mul()
+        if self.shorten and is_cut(coefficient):
+            text = self.side_by_side([self(abs(coefficient)), self.tight(rest, Binding.QUOTIENT)])
+            return self.signed(coefficient.p < 0, (text, Binding.QUOTIENT))
         negative, above, below = as_fraction(product)
         top = self.multiplied(above)
         return self.signed(negative, self.quotient(top, self.multiplied(below)) if below else top)
@@ -313,6 +319,17 @@ class Plain:
         )
         return self.head("piecewise") + self.bracket(", ".join(pieces)), Binding.ATOM
 
+    def cases(self, node: Any) -> list[tuple[str, str]]:
+        """Each value with its condition, in words."""
+        return [
+            (self(value), self.word("otherwise") if when == sp.true else self.word("if ") + self(when))
+            for value, when in node.args
+        ]
+
+    def cases_in_a_row(self, node: Any) -> Printed:
+        listed = "; ".join(f"{value}{self.word(' ')}{when}" for value, when in self.cases(node))
+        return self.bracket(listed, "{}"), Binding.ATOM
+
     def _ExprWithLimits(self, node: Any) -> Printed:
         *inner, limits = node.limits
         operator = (
@@ -350,7 +367,7 @@ class Plain:
         return self.bracket(", ".join(rows), "[]"), Binding.ATOM
 
     def _Listing(self, node: Any) -> Printed:
-        return self.listed(shortened(list(node.args)) if self.shorten else node.args), Binding.OR
+        return self.listed(abridged(node.args) if self.shorten else node.args), Binding.OR
 
     def _Braced(self, node: Any) -> Printed:
         return self.bracket(self.listed(node.args), "{}"), Binding.ATOM
@@ -386,6 +403,11 @@ class Plain:
 
     def _Not(self, node: Any) -> Printed:
         return f"{self.sign('not')} {self.bracket(self(node.args[0]))}", Binding.RELATION
+
+
+def _ends(fraction: Any) -> bool:
+    """Whether it is a short decimal."""
+    return 10**12 % fraction.q == 0 and abs(fraction.p) < 10**15
 
 
 def plain(expr: Any) -> str:

@@ -64,7 +64,7 @@ class _Breakable(Latex):
         return whole if is_kept else self._either(whole, lambda: Plain._MatrixBase(self, matrix))
 
     def _Piecewise(self, node: Any) -> Printed:
-        return self._either(super()._Piecewise(node), lambda: Plain._Piecewise(self, node))
+        return self._either(super()._Piecewise(node), lambda: self.cases_in_a_row(node))
 
 
 def formula(expr: Any) -> str:
@@ -92,7 +92,9 @@ def _breaks(latex: str) -> Iterator[tuple[int, float]]:
         groups -= token in ("}", r"\right") or token.startswith(r"\end")
         brackets += (token in ("(", "[", r"\{")) - (token in (")", "]", r"\}"))
         if token == " " and not groups:
-            if before in (",", r"\colon") or after in RELATIONS or after in ("+", "-", r"\big"):
+            if before == ";":
+                yield position, 2 * brackets - 1
+            elif before in (",", r"\colon") or after in RELATIONS or after in ("+", "-", r"\big"):
                 if before not in ("(", "[", *RELATIONS):
                     yield position, 2 * brackets + 1.5 * (before == r"\colon")
             elif after in OPERATIONS or (after == r"\," and not latex.startswith(r" \, d", position)):

@@ -13,6 +13,7 @@ from symbayes.working.fitting import Piece
 from symbayes.working.metrics import width
 from symbayes.working.steps import Line, Words
 
+_CLOSING = re.compile(r"\\text\{[),.;:]")
 _GAP = 2.5  # ems before a reason
 _SHORT = 6  # rows of a chain that stay on one page
 _WIDEST_LEFT = 14  # ems, past which a chain that does not fit starts under its left side
@@ -31,7 +32,10 @@ def _sentence(parts: Words, room: float) -> list[str]:
     found: list[Piece] = []
     for part in parts:
         runs = map(_text, re.findall(r"\S+ *| +", part)) if isinstance(part, str) else inline(part, room)
-        found += (Piece(run, width(run), cost=run.startswith((r"\text{ ", r"\text{,"))) for run in runs)
+        for run in runs:
+            if found and (_CLOSING.match(run) or found[-1].text == _text("(")):  # neither stands alone
+                run = found.pop().text + run
+            found.append(Piece(run, width(run), cost=run.startswith(r"\text{ ")))
     return [re.sub(r"(?<= )\}\\text\{", "", row) for row in fitting.rows(found, room, room)]
 
 

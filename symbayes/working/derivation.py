@@ -9,9 +9,19 @@ from typing import Any, Self
 
 from symbayes.core import limits
 from symbayes.working import markdown, tex, text
-from symbayes.working.steps import Note, Step, Words, listed, note
+from symbayes.working.digits import law_in_decimals
+from symbayes.working.steps import Line, Note, Step, Words, listed, note
 
 CONCLUSION = "conclusion"  # the rule of the step that later parts may cite
+_LONGEST_CITED = 160  # characters of a law that later parts repeat exactly
+
+
+def _cited(conclusion: Step, part: str) -> Step:
+    law = conclusion.right if isinstance(conclusion, Line) else None
+    is_long = hasattr(law, "notation") and len(text.sentence((law,))) > _LONGEST_CITED
+    if is_long and (rounded := law_in_decimals(law)):
+        return replace(conclusion, right=rounded, reason=(f"from ({part}), rounded",))
+    return replace(conclusion, reason=(f"from ({part})",))
 
 
 class Derivation:
@@ -62,11 +72,7 @@ class Derivation:
         if key in shown:
             conclusion = next((step for step in reversed(self.own_steps) if step.rule == CONCLUSION), None)
             is_at_hand, shown[key, part] = shown[key] == part or (key, part) in shown, part
-            return (
-                [replace(conclusion, reason=(f"from ({shown[key]})",))]
-                if conclusion and not is_at_hand
-                else []
-            )
+            return [_cited(conclusion, shown[key])] if conclusion and not is_at_hand else []
         shown[key] = part
         return [*(step for used in self.uses for step in used._new_steps(shown, part)), *self.own_steps]
 

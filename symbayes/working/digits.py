@@ -10,7 +10,8 @@ import sympy as sp
 from symbayes.algebra.decimals import DIGITS, decimal
 from symbayes.core.context import setting
 from symbayes.core.errors import SymbayesError
-from symbayes.notation.display import Applied, Digits, Keyed, Listing, shortened
+from symbayes.notation.abridging import abridged
+from symbayes.notation.display import Applied, Digits, Keyed, Listing
 
 _MOST_APART = 30  # digits that are spent on telling two values apart
 _shown = ContextVar("digits", default=DIGITS)
@@ -65,7 +66,7 @@ def law_in_decimals(law: Any) -> Any | None:
         if hasattr(node, "notation") and not node.is_number:
             node = node.notation()
         if isinstance(node, Listing):
-            return Listing(*map(rounded, shortened(list(node.args))))
+            return Listing(*map(rounded, abridged(node.args)))
         if isinstance(node, Applied | Keyed | sp.Tuple):
             return node.func(*map(rounded, node.args))
         numbers = node.flat() if node.is_Matrix else [node] * bool(getattr(node, "is_number", False))

@@ -42,6 +42,8 @@ def mathml(latex: str) -> str:
         source = re.sub(r"(?<=\\[%&#$_{}])(?= )", "{}", re.sub(r"(?<!\\)%", r"\\%", latex))
         source = source.replace(r"\colon ", r"\colon\; ").replace(r"\\[4pt]", r"\\")
         markup = LatexToMathML().convert_with_local_state(source, displaystyle=False)
+        # A browser takes words for spaces, and a lone sign among spaces for the edge of the formula.
+        markup = markup.replace("</mtext><mo", "</mtext><mi></mi><mo")
         return re.sub("<mtext>.*?</mtext>", lambda text: text[0].replace("˜", "~").replace("ˆ", "^"), markup)
     except LatexError:
         return f"<code>{escape(latex)}</code>"

@@ -7,7 +7,32 @@ from urllib.parse import quote
 
 from symbayes.core.errors import printable
 from symbayes.working import breaking, chains
+from symbayes.working.metrics import TOKEN
 from symbayes.working.steps import Code, Line, Picture, Step, Table, Words, as_text, blocks
+
+_SIGNS = {
+    **{f"\\{sign}": f"\\{sign}" for sign in "&%$#_{}"},
+    r"\textless{}": r"\lt",
+    r"\textgreater{}": r"\gt",
+    r"\textbar{}": r"\vert",
+    r"\textbackslash{}": r"\backslash",
+    r"\textasciitilde{}": r"\sim",
+    r"\textasciicircum{}": r"\hat{\ }",
+}
+_SIGN = re.compile(f"({'|'.join(map(re.escape, _SIGNS))})|{{}}")
+
+
+def _portable(latex: str) -> str:
+    """MathJax may read no command inside \\text, so a label's signs are set as mathematics."""
+
+    def split(token: re.Match[str]) -> str:
+        command, words = token[0].partition("{")[0], token["words"]
+        if not words or command == r"\operatorname":
+            return token[0]
+        runs = filter(None, _SIGN.split(words))
+        return "".join(f"{{{_SIGNS[run]}}}" if run in _SIGNS else f"{command}{{{run}}}" for run in runs)
+
+    return TOKEN.sub(split, latex)
 
 
 def escape(text: str) -> str:
@@ -17,7 +42,7 @@ def escape(text: str) -> str:
 
 def sentence(parts: Words) -> str:
     return "".join(
-        escape(part) if isinstance(part, str) else f"${breaking.formula(part).strip()}$"
+        escape(part) if isinstance(part, str) else f"${_portable(breaking.formula(part)).strip()}$"
         for part in as_text(parts)
     )
 
@@ -30,7 +55,8 @@ def section(title: Words, steps: Iterable[Step], depth: int = 2) -> str:
 def _block(block: Step | list[Line]) -> str:
     match block:
         case list():
-            return f"$$\n\\begin{{aligned}}\n{chains.aligned(chains.chain(block))}\n\\end{{aligned}}\n$$"
+            body = _portable(chains.aligned(chains.chain(block)))
+            return f"$$\n\\begin{{aligned}}\n{body}\n\\end{{aligned}}\n$$"
         case Table():
             return f"{sentence(block.reason)}\n\n{_table(block)}".lstrip()
         case Code():

@@ -9,6 +9,7 @@ from typing import Any, Self
 import sympy as sp
 
 from symbayes.core.labels import Label
+from symbayes.notation.abridging import is_cut
 from symbayes.notation.display import Digits
 from symbayes.notation.plain import plain
 from symbayes.working.digits import decimals
@@ -135,6 +136,8 @@ class Chain:
         """End on a value, and on its decimals if they say more."""
         digits = decimals(value)
         is_bulky = any(True for _ in islice(sp.preorder_traversal(value), _MOST_NODES, None))
+        if digits is not None and is_cut(value):
+            return self.then("≈", digits, rule, reason or "the exact fraction is too long to show")
         if digits is None or value.is_Rational or not (is_bulky or (self.lines and is_long(value))):
             self.equals(value, rule, reason)
         if digits is not None:

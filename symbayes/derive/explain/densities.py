@@ -18,10 +18,24 @@ from symbayes.distributions.finite import Finite
 from symbayes.distributions.marginals import Unknown
 from symbayes.distributions.naming import Named, law_of, without_common
 from symbayes.distributions.working import brief, is_short, kernel_of, move_steps, reading, reduced, relations
-from symbayes.notation.display import AsTyped, Beside, Between, Exp, Listing, Over, Plus, Times, equation
+from symbayes.notation.abridging import is_cut
+from symbayes.notation.display import (
+    AsTyped,
+    Beside,
+    Between,
+    Exp,
+    Listing,
+    Over,
+    Plus,
+    Rounded,
+    Times,
+    equation,
+)
 from symbayes.working.derivation import CONCLUSION
 from symbayes.working.digits import decimals, law_in_decimals
 from symbayes.working.steps import Chain, Line, Note, Step, Table, note, words
+
+_WIDEST_WEIGHT = 64  # characters, past which the table leaves the exact weights to the conclusion
 
 
 def conclusion(state: State, shown: Any, law: Any, reason: str = "") -> Line:
@@ -88,7 +102,8 @@ def working(state: State, shown: Any, target: Unknown, reduction: Reduction, nam
     else:
         yield from chain
     yield conclusion(state, shown, law)
-    if rounded := law_in_decimals(law):
+    is_in_decimals = isinstance(law, Mixture) and any(map(is_cut, law.weights))
+    if not is_in_decimals and (rounded := law_in_decimals(law)):
         yield note("decimal", "In decimals, this is about {}.", rounded)
     if not x.is_Matrix and pieces and not isinstance(law, Mixture):
         yield from _density(subject, x, law)
@@ -146,11 +161,15 @@ def _several_kernels(subject: Any, pieces: list[Any], law: Any) -> Iterator[Step
     for piece in pieces:
         yield from move_steps(piece)
     if isinstance(law, Mixture) and not law.has(Finite):
-        rows = tuple(
-            (law_of(p.total.match), w, decimals(w) or w) for p, w in zip(pieces, law.weights, strict=True)
-        )
+        rows = [
+            (law_of(p.total.match), parts.cell(w, _WIDEST_WEIGHT), decimals(w) or w)
+            for p, w in zip(pieces, law.weights, strict=True)
+        ]
+        count = 2 if all(isinstance(exact, Rounded) or exact == digits for _, exact, digits in rows) else 3
         why = words("Each kernel is a component, weighted by its share of the total.")
-        yield Table("mixture", why, ("component", "weight", "decimal"), rows)
+        yield Table(
+            "mixture", why, ("component", "weight", "decimal")[:count], tuple(row[:count] for row in rows)
+        )
 
 
 def _points_and_rest(x: Any, pieces: list[Any], weights: Any) -> Iterator[Step]:

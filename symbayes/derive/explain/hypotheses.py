@@ -17,12 +17,10 @@ from symbayes.derive.state import State, grid
 from symbayes.derive.variables import Variable
 from symbayes.distributions.working import reduced
 from symbayes.notation.display import DOTS, Across, Beside, Listing, Plus, Rounded, Times, shortened
-from symbayes.notation.unicode import pretty
 from symbayes.working.digits import decimals
 from symbayes.working.steps import Chain, Note, Step, Table, listed, note, words
 
 _ROWS = 10
-_WIDEST = 15  # characters of an exact value in a table
 
 
 def _picked(weights: Column) -> list[int | None]:
@@ -90,12 +88,6 @@ def working(state: State, reduction: joint.Reduction) -> Iterator[Step]:
     )
 
 
-def _brief(value: Any) -> Any:
-    """A long number in a table is rounded."""
-    digits = decimals(value) if len(pretty(value)) > _WIDEST else None
-    return value if digits is None else Rounded(digits, value)
-
-
 def _bayes_table(state: State, reduction: joint.Reduction, split: Any, informed: bool) -> Table:
     assert reduction.table is not None
     scope, weights = reduction.table
@@ -125,15 +117,16 @@ def _bayes_table(state: State, reduction: joint.Reduction, split: Any, informed:
 
     rows = [(DOTS,) * len(header) if row is None else cells(row) for row in _picked(weights)]
     footer = ("total", *[""] * (len(header) - 4), reduced(total * scale), sp.S.One, "") if informed else ()
-    if any(cell.free_symbols for cell in rows[0][-1:]):
+    rows = [tuple(map(parts.cell, row)) for row in rows]
+    is_repeated = all(isinstance(row[-2], Rounded) or row[-2] == row[-1] for row in rows)
+    if is_repeated or rows[0][-1].free_symbols:
         header, rows, footer = header[:-1], [row[:-1] for row in rows], footer[:-1]
-    rows = [tuple(map(_brief, row)) for row in rows]
     return Table(
         "bayes-table",
         (),
         header,
         tuple(rows),
-        tuple(cell if isinstance(cell, str) else _brief(cell) for cell in footer),
+        tuple(cell if isinstance(cell, str) else parts.cell(cell) for cell in footer),
     )
 
 

@@ -16,20 +16,31 @@ from symbayes.derive.state import Assignment, State
 from symbayes.derive.statements import owner
 from symbayes.derive.variables import Variable
 from symbayes.distributions.working import brief, is_short, move_steps
+from symbayes.notation.abridging import is_cut
 from symbayes.notation.display import (
     Across,
     Beside,
     Between,
     Listing,
     Plus,
+    Rounded,
     Times,
     applied,
     equation,
     shortened,
 )
+from symbayes.notation.unicode import pretty
+from symbayes.working.digits import decimals
 from symbayes.working.steps import Note, Step, listed, note, words
 
 _SIGNS = 6  # sums or integrals in a row that are written out
+_WIDEST = 15  # characters of an exact value in a table
+
+
+def cell(value: Any, widest: int = _WIDEST) -> Any:
+    """A long number in a table is rounded."""
+    digits = decimals(value) if is_cut(value) or len(pretty(value)) > widest else None
+    return value if digits is None else Rounded(digits, value)
 
 
 def conditions(when: Assignment) -> list[Any]:
@@ -139,8 +150,9 @@ def preamble(state: State, factors: list[Factor]) -> Iterator[Step]:
 
 
 def integrals(reduction: Reduction, most: int = 8) -> Iterator[Step]:
-    """The integrals that were done, case by case."""
+    """The integrals that were done, case by case. If they cannot all be shown, half as many give the pattern."""
     moves = [(when, move) for when, log in reduction.integrals for move in log]
+    most = most if len(moves) <= most else most // 2
     for when, own in groupby(moves[:most], itemgetter(0)):
         if when:
             yield Note("case", ("If ", *listed(conditions(when)), ":"))

@@ -14,11 +14,13 @@ from symbayes.derive.explain import parts
 from symbayes.derive.state import State
 from symbayes.distributions.compound import Mixture
 from symbayes.distributions.working import is_short, reduced
+from symbayes.notation.abridging import heaviest, is_cut
 from symbayes.notation.alphabet import spare_letter
-from symbayes.notation.display import Between, Plus, Times, applied, equation, filled
+from symbayes.notation.display import DOTS, Between, Plus, Times, applied, equation, filled
 from symbayes.working.digits import decimals, digits_apart, showing_digits
 from symbayes.working.steps import Chain, Step, note, words
 
+_MOST_TERMS = 6  # of a density that is written under an integral
 _LEGEND = {
     BetaRatio: "Here I is the regularised incomplete beta function.",
     GammaP: "Here GammaP is the regularised lower incomplete gamma function.",
@@ -51,7 +53,11 @@ def _written_total(law: Any, x: Any, weight: Any, low: Any, high: Any) -> Any | 
     """∫ weight × density, written out."""
     x = x if x.is_Symbol else sp.Symbol(spare_letter(x.free_symbols | law.free_symbols), real=True)
     terms = law.terms(x)
-    if len({term.region for term in terms}) > 1 or not all(is_short(term.value) for term in terms):
+    if (
+        len(terms) > _MOST_TERMS
+        or len({term.region for term in terms}) > 1
+        or not all(is_short(term.value) for term in terms)
+    ):
         return None
     density = sp.Add(*(parts.tidy_constants(term.value, x) for term in terms))
     return (sp.Sum if law.discrete else sp.Integral)(
@@ -61,12 +67,8 @@ def _written_total(law: Any, x: Any, weight: Any, low: Any, high: Any) -> Any | 
 
 def moment(subject: Any, x: Any, law: Any, name: str, result: Any) -> Iterator[Step]:
     chain = Chain(subject)
-    if isinstance(law, Mixture) and name == "mean" and len(law.parts) <= 6:
-        chain.equals(
-            Plus(*(Times(w, part.mean()) for w, part in zip(law.weights, law.parts, strict=True))),
-            "mixture",
-            "the components' means, weighted",
-        )
+    if isinstance(law, Mixture) and name == "mean":
+        _weighted_means(chain, law)
     elif not _from_formula(chain, law, lambda generic: getattr(generic, f"{name}_formula")(), name, name):
         if name == "variance":
             square, mean = (applied("E", power, given=subject.args[2]) for power in (x**2, x))
@@ -76,6 +78,17 @@ def moment(subject: Any, x: Any, law: Any, name: str, result: Any) -> Iterator[S
             chain.equals(written, "expectation")
     yield from chain.concludes(result)
     yield from _numerical(result)
+
+
+def _weighted_means(chain: Chain, law: Mixture) -> None:
+    pairs = heaviest(list(zip(law.weights, law.parts, strict=True)), law.weights)
+    terms = [pair if pair is DOTS else Times(pair[0], pair[1].mean()) for pair in pairs]
+    why = "the components' means, weighted"
+    if law.free_symbols or (is_short(Plus(*terms)) and not any(map(is_cut, law.weights))):
+        chain.equals(Plus(*terms), "mixture", why)
+    else:
+        rounded = (t if t is DOTS else Times(*(decimals(n) or n for n in t.args)) for t in terms)
+        chain.then("≈", Plus(*rounded), "mixture", why)
 
 
 def _numerical(result: Any) -> Iterator[Step]:
