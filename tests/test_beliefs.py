@@ -101,3 +101,22 @@ def test_where_the_plot_goes(tmp_path):
     assert (tmp_path / "a-plot.png").read_bytes().startswith(b"\x89PNG")
     assert "say where the plot goes" in run("--plot").stderr
     assert "give answers away" in run("--plot", "-f", "html", "--sheet", "questions").stderr
+
+
+def test_a_density_with_cases_is_drawn():
+    drawn = lines(panels("t ~ Triangular(0, 1/4, 1); z ~ Binomial(8, t)", "z = 3")["Posterior of t"])
+    xs, heights = drawn["prior"]
+    assert heights == pytest.approx(stats.triang(0.25).pdf(xs), abs=1e-9)
+
+
+def test_a_component_with_no_weight_does_not_widen_the_window():
+    model = "t ~ Mixture(1: Normal(0, 1), 1: Normal(900, 1)); x ~ Normal(t, 9)"
+    assert lines(panels(model, "x = 1")["Posterior of t"])["posterior"][0].max() < 20
+
+
+def test_a_collection_goes_on_past_a_problem_with_no_plot(tmp_path):
+    (symbolic := tmp_path / "symbolic.toml").write_text("model = 't ~ Beta(a, b)'")
+    page = tmp_path / "out.html"
+    result = CliRunner().invoke(main, ["derive", str(symbolic), DRUG, "--plot", "-o", str(page)])
+    assert result.exit_code == 0 and "Problem 1: there is nothing to plot" in result.stderr
+    assert page.read_text("utf-8").count("<img") == 1

@@ -210,11 +210,12 @@ def large_inputs(folder):
         ["derive", "p ~ {0.31, 0.52, 0.77}", "z ~ Binomial(3000, p)", "z = 1700", "-a", "p", "-a", "E[p]"],
         ["derive", f"m ~ Normal({weights}, 1)", "x ~ Normal(m, s)", "x = 1", "-a", "m", "-a", "evidence()"],
         ["derive", f"h ~ {{{'long_label_' * 9}a, {'long_label_' * 9}b}}", "-a", "h"],
+        ["derive", "t ~ Triangular(0, 1/4, 1)", "z ~ Binomial(8, t)", "z = 3", "--digits", "300"],
     ]
 
 
 @needs("pdflatex", "xelatex", "pdftotext")
-@pytest.mark.parametrize("case", range(6))
+@pytest.mark.parametrize("case", range(7))
 def test_large_results_stay_inside_the_margins(case, tmp_path):
     arguments = large_inputs(tmp_path)[case]
     assert widest(run(*arguments)) <= 80
@@ -236,6 +237,8 @@ def test_without_tex_a_pdf_says_what_to_install(tmp_path, monkeypatch):
         (r"\(\bar{x} = \frac{1}{n + 1}\sum_i x_i\)", "x̄ = (1/(n + 1))∑ᵢ xᵢ"),
         (r"$\Sigma = \begin{pmatrix} 2 & 1 \\ 1 & 2 \end{pmatrix}$", "Σ = [2, 1; 1, 2]"),
         (r"$P(\text{赤} \mid A) = \sqrt{2\pi} \binom{n}{k}$", "P(赤 | A) = √(2π) C(n, k)"),
+        (r"$\begin{cases} 1, & x < 1 \\ 0 & \text{otherwise} \end{cases}$", "{1 if x < 1; 0 otherwise}"),
+        (r"$\begin{aligned} a &= b \\ &= c \\ d &= e \end{aligned}$", "a = b = c; d = e"),
         (r"$2\frac{1}{2}$, $\sqrt[3]{x+1}$, $\log\frac{p}{q}$", "2 1/2, (x+1)^(1/3), log(p/q)"),
         (r"$ x \overset{iid}{\sim} N $ costs \$7 or \emph{50\%}", "x ~^iid N costs $7 or 50%"),
         (r"$\def\a{b}$ and $x^\log$ and $5 or $6", r"$\def\a{b}$ and $x^\log$ and $5 or $6"),
@@ -333,3 +336,11 @@ def test_the_printers_take_pythons_numbers():
     assert (sb.latex(0.5), sb.pretty([1, 0.25])) == (r"\frac{1}{2}", "[1, 1/4]")
     with pytest.raises(sb.SymbayesError, match="expected a number"):
         sb.pretty("t")
+
+
+@needs("pdflatex", "pdftotext")
+def test_a_wrapped_table_has_its_header_over_its_columns(tmp_path):
+    (tmp_path / "class.csv").write_text(f"student,a,b,c\nA student of long name,{'1 + ' * 40}),1,1")
+    run("grade", ROOT / "docs/grading/quiz.toml", tmp_path / "class.csv", "-o", tmp_path / "out.pdf")
+    header, row = re.search(r"(.*why)\n+(.*)", words_of(tmp_path / "out.pdf")).groups()
+    assert abs(header.index("why") - row.index("unreadable")) <= 2

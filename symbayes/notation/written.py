@@ -31,10 +31,7 @@ _STACKED = {r"\overset": "^", r"\stackrel": "^", r"\underset": "_"}
 _KNOWN = {*_SYMBOLS, *_OPERATORS, *_FONTS, *_LAYOUT, *_FRACTIONS, *_STACKED}
 _KNOWN |= {rf"\{name}" for name in [*abc.ACCENT_COMMANDS, "sqrt", "binom", "not", "vec", *"{}%"]}
 _GRID = re.compile(r"\\begin\{(pmatrix|bmatrix|cases|aligned)\}(.*?)\\end\{\1\}")
-_FLAT_GRIDS = {
-    "cases": ("cases({})", ", "),
-    "aligned": ("{}", " "),
-}  # the whole, and what joins a row's cells
+_IN_WORDS = re.compile(r"\\(?:text|mathrm)\{ *(?:if|for|when|otherwise|else)")
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.?|.")
 
 
@@ -76,10 +73,17 @@ def _is_known(token: str) -> bool:
 
 
 def _flat_grid(match: re.Match[str]) -> str:
-    whole, between = _FLAT_GRIDS.get(match[1], ("[{}]", ", "))
-    return whole.format(
-        "; ".join(between.join(map(str.strip, row.split("&"))) for row in match[2].split(r"\\"))
-    )
+    rows = [[cell.strip() for cell in row.split("&")] for row in match[2].split(r"\\") if row.strip()]
+    if match[1] == "aligned":  # a row with nothing before its & goes on from the last
+        return "".join(("; " if row[0] else " ") + " ".join(row) for row in rows).removeprefix(";")
+    if match[1] == "cases":
+        return r"\{" + "; ".join(_case(*row) for row in rows) + r"\}"
+    return f"[{'; '.join(map(', '.join, rows))}]"
+
+
+def _case(value: str, *condition: str) -> str:
+    joint = ["if"] if condition and not _IN_WORDS.match(condition[0]) else []
+    return " ".join([value.removesuffix(","), *joint, *condition])
 
 
 def _group(tokens: list[str], end: str = "}") -> str:

@@ -19,6 +19,7 @@ from symbayes.working.metrics import OPERATIONS, RELATIONS, TOKEN, width
 _room = ContextVar("room", default=42.0)  # ems across a page
 RELATION, INDENT = 1.4, 1  # a chain's sign, and a \quad
 _SHRINK = 1.6  # times the room, for a matrix that is scaled down
+_DECIMALS = 25  # that stay in one run
 _INLINE = 14  # of mathematics that a sentence keeps in one piece
 
 
@@ -58,6 +59,11 @@ class _Breakable(Latex):
         power = self.raised(self.bracket(self(inside)), sp.S.Half), Binding.POWER
         return self._either(super().root(inside), lambda: power)
 
+    def numeral(self, text: str, dots: str = "") -> Printed:
+        """Many decimals go in groups of ten."""
+        latex, binding = super().numeral(text, dots)
+        return re.sub(r"(\d{10})(?=\d)", r"\1 \\; ", latex) if len(text) > _DECIMALS else latex, binding
+
     def _MatrixBase(self, matrix: Any) -> Printed:
         whole = super()._MatrixBase(matrix)  # in small type it is still easier to read than a list of lists
         is_kept = self.can_shrink and width(whole[0]) <= _SHRINK * self.room
@@ -78,7 +84,7 @@ def pieces(expr: Any, room: float, can_shrink: bool = False) -> list[Piece]:
     costs = {0: 0.0, **dict(_breaks(latex)), len(latex): 0.0}
     texts = {start: latex[start:end] for start, end in pairwise(costs)}
     return [
-        Piece(text, width(text), costs[start], re.sub(r"^ \\,", r"\\times", text).lstrip())
+        Piece(text, width(text), costs[start], re.sub(r"^ \\(,|cdot\b)", r"\\times", text).lstrip())
         for start, text in texts.items()
     ]
 
@@ -97,7 +103,9 @@ def _breaks(latex: str) -> Iterator[tuple[int, float]]:
             elif before in (",", r"\colon") or after in RELATIONS or after in ("+", "-", r"\big"):
                 if before not in ("(", "[", *RELATIONS):
                     yield position, 2 * brackets + 1.5 * (before == r"\colon")
-            elif after in OPERATIONS or (after == r"\," and not latex.startswith(r" \, d", position)):
+            elif after in (*OPERATIONS, r"\;") or (
+                after == r"\," and not latex.startswith(r" \, d", position)
+            ):
                 yield position, 2 * brackets + 1
         position += len(token)
 

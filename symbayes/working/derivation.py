@@ -8,9 +8,11 @@ from functools import cached_property
 from typing import Any, Self
 
 from symbayes.core import limits
+from symbayes.notation.display import Filled
 from symbayes.working import markdown, tex, text
 from symbayes.working.digits import law_in_decimals
-from symbayes.working.steps import Line, Note, Step, Words, listed, note
+from symbayes.working.provisos import proviso
+from symbayes.working.steps import Line, Step, Words, note
 
 CONCLUSION = "conclusion"  # the rule of the step that later parts may cite
 _LONGEST_CITED = 160  # characters of a law that later parts repeat exactly
@@ -18,6 +20,7 @@ _LONGEST_CITED = 160  # characters of a law that later parts repeat exactly
 
 def _cited(conclusion: Step, part: str) -> Step:
     law = conclusion.right if isinstance(conclusion, Line) else None
+    law = law.args[0] if isinstance(law, Filled) else law
     is_long = hasattr(law, "notation") and len(text.sentence((law,))) > _LONGEST_CITED
     if is_long and (rounded := law_in_decimals(law)):
         return replace(conclusion, right=rounded, reason=(f"from ({part}), rounded",))
@@ -52,8 +55,7 @@ class Derivation:
             with limits.time_limit():
                 return tuple(self._working())
 
-        proviso = Note("conditions", ("This holds provided that ", *listed(self.conditions), "."))
-        return (*self._context.copy().run(write), *[proviso] * bool(self.conditions))
+        return (*self._context.copy().run(write), *([proviso(self.conditions)] if self.conditions else []))
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:

@@ -30,6 +30,7 @@ _SYMBOLS = {
     **dict.fromkeys(["m", "M", "W", r"\infty", r"\sqrt", r"\quad", r"\int"], 1.08),
     ",": 0.45,
     r"\,": 0.17,
+    r"\;": 0.28,
     r"\big": 0.1,
 }
 

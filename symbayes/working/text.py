@@ -20,7 +20,8 @@ _INLINE = 30  # columns of mathematics that a sentence keeps in one piece
 _WIDEST_LEFT = 32  # past which a chain that does not fit starts under its left side
 _WIDE = "\u2e80-\u9fff\uff01-\uff60"  # scripts that break between any two letters
 _WORD = re.compile(rf"\s*(?:[{_WIDE}][、。，）」ー\u3099\u309a]*|[^\s{_WIDE}]+)|\s+")
-_COSTS = {" +": 0, " −": 0, " -": 0, " ·": 0.25, " *": 0.25, " ×": 1.9}  # of a break before each
+_AFTER = {";": -1, ",": 0, ":": 0.4}  # the cost of a break after each
+_BEFORE = {" +": 0, " −": 0, " -": 0, " ·": 0.25, " *": 0.25, " ×": 1.9}  # and before each
 _SIGNS = (" =", " +", " −")  # that a sentence keeps with the words on both sides
 
 
@@ -180,11 +181,8 @@ def _breaks(formula: str) -> Iterator[tuple[int, float]]:
     for before, run in pairwise(re.split(r"(?<=.)(?=[ /])", formula)):
         position += len(before)
         depth += sum((c in "([{") - (c in ")]}") for c in before)
-        if before.endswith((",", ";")):
-            cost = -1 if before[-1] == ";" else 0
-        else:
-            cost = 1.9 if before in _COSTS else 0.5 if run[0] == "/" else _COSTS.get(run, 1)
-        yield position, 2 * depth + cost
+        cost = 1.9 if before in _BEFORE else 0.5 if run[0] == "/" else _BEFORE.get(run, 1)
+        yield position, 2 * depth + _AFTER.get(before[-1], cost)
 
 
 def _pieces(text: str, costs: dict[int, float], room: int) -> list[Piece]:

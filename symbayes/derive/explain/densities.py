@@ -18,7 +18,6 @@ from symbayes.distributions.finite import Finite
 from symbayes.distributions.marginals import Unknown
 from symbayes.distributions.naming import Named, law_of, without_common
 from symbayes.distributions.working import brief, is_short, kernel_of, move_steps, reading, reduced, relations
-from symbayes.notation.abridging import is_cut
 from symbayes.notation.display import (
     AsTyped,
     Beside,
@@ -30,11 +29,13 @@ from symbayes.notation.display import (
     Rounded,
     Times,
     equation,
+    filled,
 )
 from symbayes.working.derivation import CONCLUSION
 from symbayes.working.digits import decimals, law_in_decimals
 from symbayes.working.steps import Chain, Line, Note, Step, Table, note, words
 
+_TOTAL = sp.Symbol("Z")
 _WIDEST_WEIGHT = 64  # characters, past which the table leaves the exact weights to the conclusion
 
 
@@ -101,12 +102,29 @@ def working(state: State, shown: Any, target: Unknown, reduction: Reduction, nam
         yield from _several_kernels(subject, pieces, law)
     else:
         yield from chain
-    yield conclusion(state, shown, law)
-    is_in_decimals = isinstance(law, Mixture) and any(map(is_cut, law.weights))
-    if not is_in_decimals and (rounded := law_in_decimals(law)):
+    yield from _concluding(state, shown, law)
+    if rounded := law_in_decimals(law):
         yield note("decimal", "In decimals, this is about {}.", rounded)
     if not x.is_Matrix and pieces and not isinstance(law, Mixture):
         yield from _density(subject, x, law)
+
+
+def _concluding(state: State, shown: Any, law: Any) -> Iterator[Step]:
+    """A long sum that every weight of a mixture is divided by is written once."""
+    is_free = _TOTAL.name not in {*state.variables, *(symbol.name for symbol in law.free_symbols)}
+    is_long = isinstance(law, Mixture) and not is_short(sp.Tuple(*law.weights))
+    shared = set.intersection(*map(_sums_below, law.weights)) if is_free and is_long else set()
+    if len(shared) != 1:
+        yield conclusion(state, shown, law)
+        return
+    total = shared.pop()
+    yield from Chain(_TOTAL).equals(total, "normaliser", "the total weight, up to a factor")
+    yield conclusion(state, shown, filled(law, {total: _TOTAL}))
+
+
+def _sums_below(weight: Any) -> set[Any]:
+    powers = (factor.as_base_exp() for factor in sp.Mul.make_args(weight))
+    return {base for base, exponent in powers if exponent == -1 and base.is_Add}
 
 
 def _one_kernel(chain: Chain, shape: Shape, total: Any) -> Iterator[Step]:

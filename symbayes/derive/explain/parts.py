@@ -156,7 +156,8 @@ def integrals(reduction: Reduction, most: int = 8) -> Iterator[Step]:
     for when, own in groupby(moves[:most], itemgetter(0)):
         if when:
             yield Note("case", ("If ", *listed(conditions(when)), ":"))
-        yield from (step for step, _ in groupby(step for _, move in own for step in move_steps(move)))
+        distinct = dict.fromkeys(tuple(move_steps(move)) for _, move in own)
+        yield from (step for steps in distinct for step in steps)
     if len(moves) > most:
         yield note("omitted", f"{len(moves) - most} more integrals go the same way.")
 
