@@ -16,7 +16,7 @@ from symbayes.cli import main
 from symbayes.core.errors import display_width
 from symbayes.notation.display import Digits
 from symbayes.working import breaking, chains, html, text
-from symbayes.working.steps import Line, Table
+from symbayes.working.steps import Chain, Line, Table
 
 X = sp.Symbol("x")
 CHANGE_POINT = [
@@ -135,3 +135,23 @@ def test_a_long_step_is_quoted_within_the_terminal(tmp_path):
     )
     quoted = [line for line in run("verify", str(tmp_path / "a.md")).splitlines() if line.startswith(" ")]
     assert quoted and max(map(display_width, quoted)) <= 80
+
+
+def test_a_table_of_a_dozen_values_is_whole():
+    assert "…" not in run("derive", "a, b ~ DiscreteUniform(1, 6)", "-a", "a + b").split("a + b ~")[-1]
+
+
+def test_an_exact_value_does_not_go_on_from_a_rounded_one():
+    chain = Chain(X).then("≈", Digits("0.33"), "decimal").concludes(sp.Rational(1, 3))
+    assert [(line.left, line.relation) for line in chain] == [(X, "≈"), (X, "="), (None, "≈")]
+
+
+def test_a_long_predictive_says_what_it_leaves_out():
+    shown = run("derive", "p ~ {0.3, 0.6}", "z ~ Binomial(40, p)", "z = 17", "-a", "next(z)")
+    assert "38 more values go the same way." in shown
+
+
+@pytest.mark.parametrize("form", ["text", "latex"])
+def test_a_density_in_pieces_is_written_as_cases(form):
+    law = "density(piecewise(x < 1: x*exp(x^3), otherwise: exp(-x^3)), 0, 2)"
+    assert "piecewise" not in run("derive", f"x ~ {law}", "y ~ Normal(x, 1)", "y = 1", "-f", form)

@@ -14,7 +14,8 @@ from symbayes.notation.display import DOTS, Keyed, shortened
 LONGEST = 40  # digits of one integer
 LEADING = 8  # digits that are kept of a longer one
 _FACTORED = 20_000  # digits of the longest one that may be shown as powers
-_HEAVIEST = 6  # entries that are kept of a table of more than 8
+_WHOLE_TABLE = 20  # entries
+_HEAVIEST = 6  # entries that are kept of a longer table, or of a mixture of more than 8
 
 
 @lru_cache(maxsize=256)
@@ -42,7 +43,10 @@ def abridged(items: Sequence[Any]) -> list[Any]:
     """A long list by its ends, or a table or a mixture by its heaviest entries."""
     if not all(isinstance(item, Keyed) for item in items):
         return shortened(list(items))
-    return heaviest(items, [item.args[1 if item.args[1].is_number else 0] for item in items])
+    is_table = not any(hasattr(item.args[1], "notation") for item in items)
+    if is_table and len(items) <= _WHOLE_TABLE:
+        return list(items)
+    return heaviest(items, [item.args[is_table] for item in items])
 
 
 def heaviest(items: Sequence[Any], weights: Sequence[Any]) -> list[Any]:

@@ -344,6 +344,8 @@ class Plain:
 
     def _Applied(self, node: Any) -> Printed:
         head, items, given = node.args
+        if head.name == "piecewise":  # cases whose conditions stay as they were written
+            return self._Piecewise(sp.Tuple(*(sp.Tuple(*case.args[::-1]) for case in items)))
         show = (
             (lambda part: self.as_typed(self.listed, part))
             if self.shorten and head.name in ("P", "p", "E", "Var", "mode")

@@ -122,11 +122,10 @@ class Chain:
         before, self._last = self._last or plain(self.left), plain(right)
         if self._last != before:
             reason = words(reason) if isinstance(reason, str) else reason
-            self.lines.append(
-                Line(
-                    rule, reason, None if self.lines else self.left, relation, right, self.varying, self.where
-                )
-            )
+            # What is exact does not go on from what was rounded.
+            goes_on = self.lines and (self.lines[-1].relation != "≈" or relation == "≈")
+            left = None if goes_on else self.left
+            self.lines.append(Line(rule, reason, left, relation, right, self.varying, self.where))
         return self
 
     def equals(self, right: Any, rule: str = "simplify", reason: str | Words = "") -> Self:

@@ -142,7 +142,9 @@ def predictive(state: State, draw: Variable, source: tuple[tables.Table, Any]) -
         "total probability",
     )
     size, alive = len(table.values), [row for row, weight in enumerate(table.values) if weight != 0]
-    for index, value in list(enumerate(columns.as_sympy(state.domains[x])))[:_ROWS]:
+    values = columns.as_sympy(state.domains[x])
+    shown = values if len(values) <= _ROWS else values[:3]
+    for index, value in enumerate(shown):
         column = chances[index * size : (index + 1) * size]
         terms = [
             row if row is DOTS else Times(_entry(column, row), _entry(table.values, row, 1 / total))
@@ -154,6 +156,8 @@ def predictive(state: State, draw: Variable, source: tuple[tables.Table, Any]) -
             .equals(Plus(*terms), "substitute")
             .concludes(result)
         )
+    if len(shown) < len(values):
+        yield note("omitted", f"{len(values) - len(shown):,} more values go the same way.")
 
 
 def eliminations(state: State, reduction: joint.Reduction) -> Iterator[Step]:
