@@ -288,6 +288,13 @@ def test_a_sheet_states_the_whole_question(question, wording):
 @needs("pdflatex", "pdftotext")
 def test_a_fragment_fits_a_plain_article(tmp_path):
     body = run("derive", *EXAMPLES[1::3], "--title", 'A "quoted" title', "-f", "latex-fragment")
+    model = [
+        "a, b, c ~ Normal(0, 10)",
+        "y ~ Normal(a + b*t + c*t^2, 0.37)",
+        "t = [0.5, 1.1, 1.7]",
+        "y = [1, 3, 5]",
+    ]
+    body += run("derive", *model, "-a", "[a, b, c]", "-f", "latex-fragment")
     start = (
         r"\documentclass{article}\usepackage{amsmath,amssymb,array,graphicx,longtable}\begin{document}\sloppy"
     )

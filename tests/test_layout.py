@@ -155,3 +155,7 @@ def test_a_long_predictive_says_what_it_leaves_out():
 def test_a_density_in_pieces_is_written_as_cases(form):
     law = "density(piecewise(x < 1: x*exp(x^3), otherwise: exp(-x^3)), 0, 2)"
     assert "piecewise" not in run("derive", f"x ~ {law}", "y ~ Normal(x, 1)", "y = 1", "-f", form)
+
+
+def test_a_sum_of_cut_fractions_breaks_and_is_not_scaled_down():
+    assert "resizebox" not in run("derive", *CHANGE_POINT, "-a", "P(k > 20)", "-f", "latex")

@@ -84,7 +84,7 @@ def pieces(expr: Any, room: float, can_shrink: bool = False) -> list[Piece]:
     costs = {0: 0.0, **dict(_breaks(latex)), len(latex): 0.0}
     texts = {start: latex[start:end] for start, end in pairwise(costs)}
     return [
-        Piece(text, width(text), costs[start], re.sub(r"^ \\(,|cdot\b)", r"\\times", text).lstrip())
+        Piece(text, width(text), costs[start], re.sub(r"^ +\\(,|cdot\b)", r"\\times", text).lstrip())
         for start, text in texts.items()
     ]
 
@@ -97,7 +97,7 @@ def _breaks(latex: str) -> Iterator[tuple[int, float]]:
         groups += token in ("{", r"\left") or token.startswith(r"\begin")
         groups -= token in ("}", r"\right") or token.startswith(r"\end")
         brackets += (token in ("(", "[", r"\{")) - (token in (")", "]", r"\}"))
-        if token == " " and not groups:
+        if token.isspace() and not groups:
             if before == ";":
                 yield position, 2 * brackets - 1
             elif before in (",", r"\colon") or after in RELATIONS or after in ("+", "-", r"\big"):
@@ -106,7 +106,10 @@ def _breaks(latex: str) -> Iterator[tuple[int, float]]:
             elif after in (*OPERATIONS, r"\;") or (
                 after == r"\," and not latex.startswith(r" \, d", position)
             ):
-                yield position, 2 * brackets + 1
+                yield (
+                    position,
+                    2 * brackets + (1.9 if after == r"\times" else 1),
+                )  # which is part of a decimal
         position += len(token)
 
 

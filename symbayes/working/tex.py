@@ -36,12 +36,14 @@ def _text(text: str) -> str:
 
 def sentence(parts: Words, room: float | None = None) -> str:
     room = room or breaking.room()
-    return "".join(
-        _text(part)
-        if isinstance(part, str)
-        else "${}$".format(r" \allowbreak ".join(breaking.inline(part, room)))
-        for part in as_text(parts)
-    )
+    return "".join(_text(part) if isinstance(part, str) else _inline(part, room) for part in as_text(parts))
+
+
+def _inline(expr: Any, room: float) -> str:
+    """A justified line may end short before a wide run, such as a matrix."""
+    runs = breaking.inline(expr, room)
+    is_wide = width(runs[0]) > breaking.room() / 2
+    return r"\hfil\penalty0\hfilneg" * is_wide + "${}$".format(r" \allowbreak ".join(runs))
 
 
 def section(title: Words, steps: Iterable[Step], depth: int = 2) -> str:

@@ -21,7 +21,7 @@ _WIDEST_LEFT = 32  # past which a chain that does not fit starts under its left 
 _WIDE = "\u2e80-\u9fff\uff01-\uff60"  # scripts that break between any two letters
 _WORD = re.compile(rf"\s*(?:[{_WIDE}][、。，）」ー\u3099\u309a]*|[^\s{_WIDE}]+)|\s+")
 _AFTER = {";": -1, ",": 0, ":": 0.4}  # the cost of a break after each
-_BEFORE = {" +": 0, " −": 0, " -": 0, " ·": 0.25, " *": 0.25, " ×": 1.9}  # and before each
+_BEFORE = {" if": -0.5, " +": 0, " −": 0, " -": 0, " ·": 0.25, " *": 0.25, " ×": 1.9}  # and before each
 _SIGNS = (" =", " +", " −")  # that a sentence keeps with the words on both sides
 
 
