@@ -121,7 +121,8 @@ def test_markdown_has_no_command_inside_text():
 
 
 def test_a_sign_between_words_keeps_its_spaces_in_a_browser():
-    assert "<mi></mi><mo>" in html.mathml(r"\text{urn} \mid \text{data}")
+    assert "<mi></mi>" in html.mathml(r"\displaystyle \text{urn} \mid \text{data}")
+    assert "<mi></mi>" not in html.mathml(r"\hat{\text{urn}}")  # where a third child would be an error
 
 
 @pytest.mark.parametrize("words", ["ベイズ", "괬뜁소", "Müller"])

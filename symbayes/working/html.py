@@ -42,8 +42,8 @@ def mathml(latex: str) -> str:
         source = re.sub(r"(?<=\\[%&#$_{}])(?= )", "{}", re.sub(r"(?<!\\)%", r"\\%", latex))
         source = source.replace(r"\colon ", r"\colon\; ").replace(r"\\[4pt]", r"\\")
         markup = LatexToMathML().convert_with_local_state(source, displaystyle=False)
-        # A browser takes words for spaces, and a lone sign among spaces for the edge of the formula.
-        markup = markup.replace("</mtext><mo", "</mtext><mi></mi><mo")
+        # A browser takes words for spaces, and moves the spacing of a lone sign among them outside the row.
+        markup = re.sub(r"^(<math><mrow displaystyle[^>]*>)", r"\1<mi></mi>", markup)
         return re.sub("<mtext>.*?</mtext>", lambda text: text[0].replace("˜", "~").replace("ˆ", "^"), markup)
     except LatexError:
         return f"<code>{escape(latex)}</code>"
