@@ -9,6 +9,7 @@ from typing import Any, Self
 import sympy as sp
 
 from symbayes.core.labels import Label
+from symbayes.notation.abridging import is_cut
 from symbayes.notation.display import Digits
 from symbayes.notation.plain import plain
 from symbayes.working.digits import decimals
@@ -121,11 +122,10 @@ class Chain:
         before, self._last = self._last or plain(self.left), plain(right)
         if self._last != before:
             reason = words(reason) if isinstance(reason, str) else reason
-            self.lines.append(
-                Line(
-                    rule, reason, None if self.lines else self.left, relation, right, self.varying, self.where
-                )
-            )
+            # What is exact does not go on from what was rounded.
+            goes_on = self.lines and (self.lines[-1].relation != "≈" or relation == "≈")
+            left = None if goes_on else self.left
+            self.lines.append(Line(rule, reason, left, relation, right, self.varying, self.where))
         return self
 
     def equals(self, right: Any, rule: str = "simplify", reason: str | Words = "") -> Self:
@@ -135,6 +135,8 @@ class Chain:
         """End on a value, and on its decimals if they say more."""
         digits = decimals(value)
         is_bulky = any(True for _ in islice(sp.preorder_traversal(value), _MOST_NODES, None))
+        if digits is not None and is_cut(value):
+            return self.then("≈", digits, rule, reason or "the exact fraction is too long to show")
         if digits is None or value.is_Rational or not (is_bulky or (self.lines and is_long(value))):
             self.equals(value, rule, reason)
         if digits is not None:
