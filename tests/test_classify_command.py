@@ -183,3 +183,11 @@ def test_an_index_can_be_chosen(table):
     assert "2 features" in output
     assert "Left out" not in output
     assert "only numbers the rows" in run("classify", table("id,c\n1,a\n2,a\n3,b\n"), "-l", "c", status=2)
+
+
+@pytest.mark.parametrize(("form", "unit"), [("{} cm", "cm"), ("${}", "$"), ("{}°C", "°C")])
+def test_a_column_with_a_unit_is_not_passed_over(tmp_path, form, unit):
+    rows = [f"S{k},{form.format(k * k / 4)},{k % 3},{'ab'[k % 2]}" for k in range(8)]
+    (file := tmp_path / "units.csv").write_text("\n".join(["name,size,age,kind", *rows]), encoding="utf-8")
+    assert f"unit '{unit}'" in run("classify", file, "--label", "kind", status=2)
+    assert "age" in run("classify", file, "--label", "kind", "--columns", "age")

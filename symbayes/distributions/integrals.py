@@ -28,6 +28,7 @@ from symbayes.algebra.tidy import written_out
 from symbayes.core.errors import DivergenceError, IntractableError, LimitError
 from symbayes.core.limits import DEGREE, check_time
 from symbayes.distributions.kernels import Match, match
+from symbayes.notation.unicode import pretty
 
 _MOST_SUMMANDS = 400
 _SUBSTITUTED = "new variable"  # a name that no model has
@@ -144,9 +145,12 @@ def _by_substitution(shape: Shape) -> Total | None:
             for end in (low, high)
         ]
         moved = shape.substituted(inverse, u, *ends[::direction], jacobian=direction * inverse.diff(u))
-        if found := closed_integral(
-            moved, (by_kernel, _as_rational, _by_parts)[: 2 + bool(moved.powers or moved.exponent)]
-        ):
+        rules = (by_kernel, _as_rational, _by_parts)[: 2 + bool(moved.powers or moved.exponent)]
+        try:
+            found = closed_integral(moved, rules)
+        except DivergenceError:
+            raise DivergenceError(f"the total over {pretty(x)} is infinite") from None
+        if found:
             return Total(tuple(sp.Mul(*moved.constant, addend) for addend in found.addends), "substitution")
     return None
 

@@ -17,6 +17,7 @@ from symbayes.working.steps import Note, listed
 
 _NO_LABEL = {"na", "n/a", "#n/a", "nan"}
 _IDENTIFIER = re.compile(r"(.* )?id|id .*|unnamed \d+( \d+)*|row ?(id|names?)")
+_WITH_UNIT = re.compile(r"(?P<before>[$€£¥]?) ?[-−+]?\d[\d.,]*\s?(?P<after>[^\d]{0,12})")
 _COUNTER = re.compile(
     r"(.* )?(index|idx|no|nº|nr|num|number|#|番号)|(row|obs|observation|case|record|sample|serial|seq|subject)"
     r"|(s|sl|sr|row) ?(no|num)|i|sn|level 0"
@@ -43,6 +44,7 @@ class Dataset:
         names, ignored, indices = [table.name(name) for name in _split(columns, table)], [], []
         for name in () if columns else others:
             if not any(map(is_number, table.cells(name, SAMPLE))):
+                _refuse_units(table, name)
                 ignored.append(name)
             else:
                 (indices if _numbers_the_rows(table, name) else names).append(name)
@@ -100,6 +102,17 @@ class Dataset:
 def _split(columns: Sequence[str], table: Table) -> list[str]:
     """Each may be a list with commas, unless it is itself a name."""
     return [name.strip() for given in columns for name in ([given] if table.has(given) else given.split(","))]
+
+
+def _refuse_units(table: Table, name: str) -> None:
+    """`1.29 cm` is meant as a feature, so leaving it out would fit another model."""
+    cells = [_WITH_UNIT.fullmatch(cell) for cell in table.cells(name, SAMPLE) if cell]
+    units = {match and (match["before"] or match["after"]) for match in cells}
+    if len(units) == 1 and (unit := units.pop()):
+        raise SymbayesError(
+            f"its numbers have the unit '{unit}'; take that out, or choose other features with --columns",
+            table.place(0, name),
+        )
 
 
 def _numbers_the_rows(table: Table, name: str) -> bool:

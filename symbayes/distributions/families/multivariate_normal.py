@@ -12,6 +12,7 @@ from symbayes.distributions.kernels import Match
 from symbayes.distributions.matrices import POSITIVE_DEFINITE, determinant, inverse, quadratic_form
 from symbayes.distributions.multivariate import Block, Multivariate
 from symbayes.distributions.parameters import REAL, Alternative, Parameter, vector_of
+from symbayes.notation.display import Verbatim
 
 
 class MultivariateNormal(Multivariate):
@@ -57,7 +58,7 @@ class MultivariateNormal(Multivariate):
         mean = _solved(precision, pull)
         height = sp.exp(sp.expand(pull.dot(mean)) / 2)
         integral = (2 * sp.pi) ** sp.Rational(len(mean), 2) / sqrt(determinant(precision)) * height
-        readings = {1 / cls.Sigma.letter: precision, cls.mu.letter: mean}
+        readings = {Verbatim("precision"): precision, cls.mu.letter: mean}
         return Match(cls.unchecked(mean, covariance), integral, readings)
 
     def component(self, index: int) -> Any:
