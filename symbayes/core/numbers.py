@@ -15,8 +15,6 @@ from symbayes.core.limits import GIVEN_DIGITS, ROOT_DIGITS, at_most, check_digit
 
 T = TypeVar("T")
 
-_MOST_POWERS = 4
-
 # SymPy finds these facts about an integer by trying others in a random order, and half the time tests it for
 # primality on the way, which takes minutes on a long one. The values are the same.
 _SIGNS = {
@@ -124,16 +122,3 @@ def fold(operation: Callable[[T, T], T], values: Iterable[T], empty: T) -> T:
     while len(level) > 1:
         level = [*map(operation, level[::2], level[1::2]), *level[len(level) & ~1 :]]
     return level[0] if level else empty
-
-
-def few_powers(number: int) -> list[tuple[int, int]] | None:
-    """(base, exponent) for a number that is a short product of powers, such as 3 · 10⁵⁰."""
-    bases: dict[int, int] = {}
-    for prime in sp.primerange(100):
-        if times := sp.multiplicity(prime, number):
-            bases[times], number = bases.get(times, 1) * prime, number // prime**times
-        if len(bases) > _MOST_POWERS:
-            return None
-    bases[1] = bases.get(1, 1) * number
-    powers = [(base, times) for times, base in sorted(bases.items()) if base > 1]
-    return powers if all(base < 10**8 for base, _ in powers) else None

@@ -41,7 +41,7 @@ def draw_by_draw(state: State, theta: Any) -> Answer:
         data = batch | {
             s: d
             for s, d in constants.items()
-            if index == 0 or s not in names or (isinstance(d, Value) and s in _inputs(state))
+            if index == 0 or s not in names or (isinstance(d, Value) and s in state.inputs)
         }
         shown = [_shown(names[s], d, index) for s, d in batch.items() if s in names]
         seen = (*seen, *shown) if len(seen) < 2 else (seen[0], DOTS, *shown)
@@ -67,10 +67,6 @@ def draw_by_draw(state: State, theta: Any) -> Answer:
         yield conclusion(state, variable.shown, updates[-1][1].result, "the same as updating at once")
 
     return Answer(words("Posterior of {}, draw by draw", variable.shown), updates[-1][1].result, working)
-
-
-def _inputs(state: State) -> set[Any]:
-    return set().union(*(variable.inputs for variable in state.variables.values()))
 
 
 def _row(draws: Draws, row: int) -> Observation:

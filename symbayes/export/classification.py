@@ -56,7 +56,6 @@ def report(model: Classifier, data: Dataset, new: Dataset | None, points: Rows |
         parts["test"] = _confusion(f"On the rows of {columns.file_name(new)}", found, new)
     preamble = [
         *columns.source(data),
-        *data.left_out(),
         *working.dropped(fit),
         *working.legend(fit),
         *working.settings(fit),

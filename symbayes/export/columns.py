@@ -77,6 +77,11 @@ def source(data: Dataset) -> Iterator[Step]:
             )
     if data.ignored:
         yield Note("ignored", ("Left out for holding no numbers: ", *listed(data.ignored), "."))
+    if data.indices:
+        words = ("Left out for only numbering the rows: ", *listed(data.indices))
+        yield Note("index", (*words, ". Name a column in --columns to use it."))
+    if data.unnamed:
+        yield Note("unnamed", ("Left out for having no name: ", *listed(data.unnamed), "."))
 
 
 def some_of(total: int) -> str:

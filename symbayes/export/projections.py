@@ -41,7 +41,7 @@ def report(model: Projector, data: Dataset, new: Dataset | None, points: Rows | 
             projection, "The new points", points, (f"point {i + 1}" for i in range(len(points)))
         )
     dropped = working.dropped(model.fit_) if isinstance(model, LDA) else ()
-    preamble = [*columns.source(data), *data.left_out(), *dropped]
+    preamble = [*columns.source(data), *dropped]
     return Document(f"Projection of {columns.file_name(data)}", preamble, parts, lettered=False)
 
 

@@ -1,7 +1,7 @@
 """A table as features and labels."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -13,7 +13,6 @@ from symbayes.discriminant.labels import Labels
 from symbayes.discriminant.rows import Rows, check_features
 from symbayes.files.numerals import is_number, number
 from symbayes.files.tables import SAMPLE, Table
-from symbayes.working.steps import Note, listed
 
 _NO_LABEL = {"na", "n/a", "#n/a", "nan"}
 _IDENTIFIER = re.compile(r"(.* )?id|id .*|unnamed \d+( \d+)*|row ?(id|names?)")
@@ -57,14 +56,6 @@ class Dataset:
         rows, labels = Rows(table.decimals(names), names), _labels(table, label) if label else None
         unnamed = [] if columns else [name for name in table.unnamed if name != label]
         return cls(table, rows, label, labels, ignored, indices, unnamed)
-
-    def left_out(self) -> Iterator[Note]:
-        """The columns that a reader might take for features."""
-        if self.indices:
-            words = ("Left out for only numbering the rows: ", *listed(self.indices))
-            yield Note("index", (*words, ". Name a column in --columns to use it."))
-        if self.unnamed:
-            yield Note("unnamed", ("Left out for having no name: ", *listed(self.unnamed), "."))
 
     def like(self, table: Table) -> "Dataset":
         """Another table with these features, and with labels if it has any."""

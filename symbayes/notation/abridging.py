@@ -8,19 +8,31 @@ from typing import Any
 
 import sympy as sp
 
-from symbayes.core.numbers import digits, few_powers
+from symbayes.core.numbers import digits
 from symbayes.notation.display import DOTS, Keyed, shortened
 
 LONGEST = 40  # digits of one integer
 LEADING = 8  # digits that are kept of a longer one
 _FACTORED = 20_000  # digits of the longest one that may be shown as powers
+_MOST_POWERS = 4
 _WHOLE_TABLE = 20  # entries
 _HEAVIEST = 6  # entries that are kept of a longer table, or of a mixture of more than 8
 
 
 @lru_cache(maxsize=256)
 def as_powers(number: int) -> list[tuple[int, int]] | None:
-    return few_powers(number) if len(digits(number)) <= _FACTORED else None
+    """(base, exponent) for a number that is a short product of powers, such as 3 · 10⁵⁰."""
+    if len(digits(number)) > _FACTORED:
+        return None
+    bases: dict[int, int] = {}
+    for prime in sp.primerange(100):
+        if times := sp.multiplicity(prime, number):
+            bases[times], number = bases.get(times, 1) * prime, number // prime**times
+        if len(bases) > _MOST_POWERS:
+            return None
+    bases[1] = bases.get(1, 1) * number
+    powers = [(base, times) for times, base in sorted(bases.items()) if base > 1]
+    return powers if all(base < 10**8 for base, _ in powers) else None
 
 
 def is_cut(number: Any) -> bool:

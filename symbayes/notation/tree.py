@@ -4,6 +4,7 @@ It records what was written, not what it means: `a(1 - x)` is a name beside a br
 table of names can say whether that is a product or a call. So one tree can be read several ways.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -150,9 +151,16 @@ def children(node: Node) -> tuple[Node, ...]:
     return ()
 
 
+def walk(node: Node) -> Iterator[Node]:
+    """`node` and all that is inside it, in reading order."""
+    yield node
+    for part in children(node):
+        yield from walk(part)
+
+
 def names_in(node: Node) -> list[Name]:
     """Every name in `node`, in reading order."""
-    return [node] if isinstance(node, Name) else [name for part in children(node) for name in names_in(part)]
+    return [part for part in walk(node) if isinstance(part, Name)]
 
 
 def as_call(node: Node) -> tuple[Name, Group] | None:

@@ -8,7 +8,7 @@ import sympy as sp
 from symbayes.algebra.rounding import last_place, significant_digits
 from symbayes.core.errors import SymbayesError
 from symbayes.core.numbers import from_decimal
-from symbayes.notation.tree import Node, Number, children
+from symbayes.notation.tree import Node, Number, walk
 
 if TYPE_CHECKING:
     from symbayes.check.reading.reader import AnswerReader
@@ -24,7 +24,8 @@ class Calculations(dict[Any, tuple["AnswerReader", Node]]):
         if value not in self:
             return sp.S.Zero
         reader, node = self[value]
-        inputs = [own for own in _decimals(node) if _may_be_rounded(own.value, digits)]
+        decimals = (own for own in walk(node) if isinstance(own, Number) and last_place(own.value) < 1)
+        inputs = [own for own in decimals if _may_be_rounded(own.value, digits)]
         try:
             return sp.Add(*(abs(_nudged(node, own, reader) - value) for own in inputs[:_MOST_INPUTS]))
         except SymbayesError:
@@ -35,12 +36,6 @@ def _may_be_rounded(written: Decimal, digits: int) -> bool:
     """0.45 is looked up in a table of Φ, but 1.4 is too coarse for that."""
     shown = significant_digits(written)
     return shown >= digits and (shown > 2 or last_place(written) * 10 < 1)
-
-
-def _decimals(node: Node) -> list[Number]:
-    if isinstance(node, Number):
-        return [node] if last_place(node.value) < 1 else []
-    return [number for part in children(node) for number in _decimals(part)]
 
 
 def _nudged(node: Node, number: Number, reader: "AnswerReader") -> Any:

@@ -76,8 +76,9 @@ def _features(state: State, c: Any, named: Sequence[Any]) -> tuple[Any, ...]:
         raise SymbayesError(f"no variable depends on {pretty(c)}, so nothing tells its classes apart")
     if named:
         return _named(others, named)
-    used = set().union(*(v.inputs for v in variables))
-    return tuple(v.symbol for v in below if v.symbol in state.data or used.isdisjoint(v.unknown.symbols))
+    return tuple(
+        v.symbol for v in below if v.symbol in state.data or state.inputs.isdisjoint(v.unknown.symbols)
+    )
 
 
 def _named(variables: list[Variable], named: Sequence[Any]) -> tuple[Any, ...]:

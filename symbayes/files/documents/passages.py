@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from symbayes.core import limits
-from symbayes.core.errors import Place, SymbayesError
+from symbayes.core.errors import Place, SymbayesError, located
 from symbayes.files.documents.asides import without_asides
 
 SUFFIXES = (".ipynb", ".md", ".markdown", ".rmd", ".qmd", ".tex")
@@ -73,12 +73,16 @@ def documents_in(path: Path) -> list[Path]:
 
 def passages(file: Path) -> list[Passage] | Unread:
     try:
-        text = _read(file)
-        found = list(_cells(file, text)) if file.suffix.lower() == ".ipynb" else [Passage(file, None, text)]
-        size = sum(len(passage.source) for passage in found)
-        limits.at_most(size, limits.DOCUMENT_CHARACTERS, "a document may have at most {} characters of text")
+        with located(Place(str(file))):
+            text = _read(file)
+            found = (
+                list(_cells(file, text)) if file.suffix.lower() == ".ipynb" else [Passage(file, None, text)]
+            )
+            size = sum(len(passage.source) for passage in found)
+            limits.at_most(
+                size, limits.DOCUMENT_CHARACTERS, "a document may have at most {} characters of text"
+            )
     except SymbayesError as error:
-        error.place = error.place.within(Place(str(file)))
         return Unread(file, error)
     return found
 

@@ -4,8 +4,19 @@ from symbayes.check.proofread.claims import Attempt
 from symbayes.check.proofread.links import Judgement, Verdict, right, unchecked
 from symbayes.check.proofread.rules.equations import equation
 from symbayes.check.proofread.rules.kernels import Law
-from symbayes.check.proofread.steps.trees import is_numeric, key, numbers_in, walk
-from symbayes.notation.tree import Chain, Group, Name, Node, Operation, Quoted, Run, as_keyword, children
+from symbayes.check.proofread.steps.trees import is_numeric, key, numbers_in
+from symbayes.notation.tree import (
+    Chain,
+    Group,
+    Name,
+    Node,
+    Operation,
+    Quoted,
+    Run,
+    as_keyword,
+    children,
+    walk,
+)
 
 Pairs = list[tuple[Node, Node]]
 

@@ -20,9 +20,8 @@ from symbayes.check.proofread.steps.trees import (
     is_label,
     lone_number,
     numbers_in,
-    walk,
 )
-from symbayes.notation.tree import Name, Operation, as_call
+from symbayes.notation.tree import Name, Operation, as_call, walk
 
 Test = Callable[[Claim, Side, Side], object]
 

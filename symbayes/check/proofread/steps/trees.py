@@ -1,6 +1,5 @@
 """Questions about how a step is written, which need no value."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
@@ -19,6 +18,7 @@ from symbayes.notation.tree import (
     Run,
     children,
     names_in,
+    walk,
 )
 
 _FUNCTIONS = {*SCALAR_FUNCTIONS, "det", "Phi", "between", "norm"}
@@ -29,12 +29,6 @@ def bare(node: Node) -> Node:
     while isinstance(node, Group) and len(node.items) == 1 and not node.given:
         node = node.items[0]
     return node
-
-
-def walk(node: Node) -> Iterator[Node]:
-    yield node
-    for part in children(node):
-        yield from walk(part)
 
 
 def key(node: Node) -> str:
